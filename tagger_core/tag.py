@@ -4,6 +4,13 @@ import unicodedata
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import lru_cache
+from typing import Self
+
+from tagger_core.errors import EarmarkError
+
+
+class NotATagError(EarmarkError, ValueError):
+    """The text is not CATEGORY:NAME."""
 
 
 class Category(StrEnum):
@@ -19,6 +26,16 @@ class Tag:
 
     def __str__(self) -> str:
         return f"{self.category}:{self.name}"
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        """The tag that `mood:Calm` names. The name may be in quotes, so that a query term can be pasted."""
+        category, _, name = (part.strip() for part in text.partition(":"))
+        if len(name) > 1 and name[0] == name[-1] == '"':
+            name = name[1:-1].strip()
+        if category.lower() not in tuple(Category) or not name:
+            raise NotATagError(f"A tag is genre:NAME, mood:NAME or instrument:NAME, and {text!r} is not.")
+        return cls(Category(category.lower()), name)
 
 
 def fold(text: str) -> str:
