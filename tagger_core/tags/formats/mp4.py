@@ -7,6 +7,7 @@ from mutagen.id3 import TCON
 from mutagen.mp4 import MP4, AtomDataType, MP4FreeForm, MP4Tags
 
 from tagger_core.tags.block import Block, Dialect, Edits, Entry, Field, Keys, Picture
+from tagger_core.tags.demuxing import has_samples_in
 from tagger_core.tags.formats.base import Container, NotOursError
 from tagger_core.tags.raw import Item
 from tagger_core.tags.raw.mp4 import PADDING, Mp4Inventory
@@ -79,6 +80,8 @@ class Mp4(Container):
             return "an ID3 tag comes before its MP4 data"
         if names := _UNTAGGABLE.keys() & {box.name for box in raw.walk(raw.root)}:
             return _UNTAGGABLE[min(names)]
+        if has_samples_in(self.source.span(raw.chain[0].start, raw.chain[0].end)):
+            return "its MP4 index is damaged, and places audio where the tags are"
         if self.block:
             meta = raw.chain[2]
             is_foreign = raw.handler(meta) not in (b"mdir", b"", bytes(4)) or meta.body == meta.start + 8

@@ -244,6 +244,20 @@ def test_mp4_offsets_follow_the_audio(tmp_path):
     check_round_trip(write_samples(tmp_path / "song.m4a", tune(2), options={"movflags": "faststart"}))
 
 
+def _with_entry(data, table, place, value):
+    """An MP4 with another number at `place`, counted from the end of a sample table."""
+    start = data.index(table) - 4
+    at = start + int.from_bytes(data[start : start + 4]) + 4 * place
+    return data[:at] + value.to_bytes(4) + data[at + 4 :]
+
+
+@pytest.mark.parametrize("table", [b"stsz", b"stco"], ids=["the last sample runs on", "all start too late"])
+def test_an_mp4_whose_samples_reach_into_its_index_is_refused(tmp_path, table):
+    data = audio("m4a")
+    assert data.index(b"mdat") < data.index(b"moov")
+    check_refused(put(tmp_path, "m4a", _with_entry(data, table, -1, 700)), "places audio where the tags are")
+
+
 @pytest.mark.parametrize("flags", ["empty_moov", "empty_moov+default_base_moof", "frag_keyframe"])
 def test_a_fragmented_mp4_is_refused(tmp_path, flags):
     options = {"movflags": flags, "frag_duration": "300000"}
