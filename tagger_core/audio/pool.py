@@ -23,6 +23,12 @@ PATIENCE_SECONDS = 60.0
 _SLOWEST_BYTES_A_SECOND = 250_000  # added patience, for long mixes and slow shares
 
 
+def _command() -> list[str]:
+    if getattr(sys, "frozen", False):  # a bundle has no python, and this program would open another window
+        return [str(Path(sys.executable).with_stem("earmark-decoder"))]
+    return [sys.executable, "-P", "-m", "tagger_core.audio.worker"]
+
+
 class _Worker:
     def __init__(self) -> None:
         self._process: subprocess.Popen[bytes] | None = None
@@ -55,18 +61,20 @@ class _Worker:
     def _started(self) -> subprocess.Popen[bytes]:
         if self._process is None or self._process.poll() is not None:
             self.close()
-            self._process = subprocess.Popen(
-                [sys.executable, "-P", "-m", "tagger_core.audio.worker"],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.DEVNULL,
-                creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-            )
-            assert self._process.stdout
             try:
+                self._process = subprocess.Popen(
+                    _command(),
+                    stdin=subprocess.PIPE,
+                    stdout=subprocess.PIPE,
+                    stderr=subprocess.DEVNULL,
+                    # Away from the terminal, whose Ctrl+C is this process's to handle.
+                    process_group=0,
+                    creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+                )
+                assert self._process.stdout
                 pickle.load(self._process.stdout)
-            except (EOFError, pickle.UnpicklingError) as error:  # no file is to blame for this
-                raise EarmarkError("the audio decoder could not be started") from error
+            except (OSError, EOFError, pickle.UnpicklingError) as error:  # no file is to blame for this
+                raise EarmarkError(f"the audio decoder could not be started: {error}") from error
         return self._process
 
     def interrupt(self) -> None:

@@ -2,8 +2,6 @@
 
 import os
 import pickle
-import signal
-import sys
 from contextlib import suppress
 
 from tagger_core.audio.clips import read_clips
@@ -11,14 +9,14 @@ from tagger_core.errors import FileError
 
 
 def serve() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is the parent's to handle
-    answers = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
-    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # a codec that prints must not corrupt an answer
+    # By number, because a Python with no console may have None for sys.stdin and sys.stdout.
+    requests, answers = os.fdopen(0, "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # a codec that prints must not corrupt an answer
     with suppress(EOFError, BrokenPipeError):
         pickle.dump("ready", answers)
         while True:
             answers.flush()
-            path, front_end = pickle.load(sys.stdin.buffer)
+            path, front_end = pickle.load(requests)
             answer: object
             try:
                 answer = read_clips(path, front_end)

@@ -1,4 +1,5 @@
 import os
+import shlex
 import sys
 
 import pytest
@@ -58,6 +59,27 @@ def test_paths_are_taken_only_as_they_are_needed(tmp_path, pool):
     paths = iter([write_audio(tmp_path / "good.mp3", 4)] * 100)
     next(pool.read(paths, FrontEnd(), ahead=2))
     assert len(list(paths)) == 97
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="a script stands in for the bundle's decoder")
+def test_a_bundle_decodes_with_the_program_beside_it_even_without_a_console(tmp_path, pool, monkeypatch):
+    decoder = tmp_path / "earmark-decoder"
+    decoder.write_text(
+        f"#!/bin/sh\nexec {shlex.quote(sys.executable)} -c 'import sys, tagger_core.audio.worker as worker;"
+        " sys.stdin = sys.stdout = sys.stderr = None; worker.serve()'"
+    )
+    decoder.chmod(0o755)
+    monkeypatch.setattr(sys, "frozen", True, raising=False)
+    monkeypatch.setattr(sys, "executable", str(tmp_path / "earmark-window"))
+    [clips] = pool.read([write_audio(tmp_path / "good.mp3", 4)], FrontEnd(), ahead=1)
+    assert clips.duration == pytest.approx(4, abs=0.1)
+
+
+def test_a_bundle_that_lost_its_decoder_says_so(tmp_path, pool, monkeypatch):
+    monkeypatch.setattr(sys, "frozen", True, raising=False)
+    monkeypatch.setattr(sys, "executable", str(tmp_path / "earmark"))
+    with pytest.raises(EarmarkError, match="could not be started"):
+        list(pool.read([write_audio(tmp_path / "good.mp3", 4)], FrontEnd(), ahead=1))
 
 
 def test_a_decoder_that_cannot_start_blames_no_file(tmp_path, pool):
