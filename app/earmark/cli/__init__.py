@@ -1,6 +1,7 @@
 """The command line. A command is one module with a `run` function, and one entry in `COMMANDS`."""
 
 import io
+import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -14,10 +15,11 @@ from tagger_core import EarmarkError
 COMMANDS = (
     *("scan", "list", "accept", "reject", "remove", "write", "undo", "playlist"),
     *("similar", "learn", "predict"),
-    *("analyse", "clear", "playlists", "tags", "folders", "forget", "settings"),
+    *("analyse", "clear", "playlists", "tags", "folders", "forget", "settings", "info"),
     *("train", "evaluate", "reproduce"),
 )
 _WINDOW = "window"
+_OPTIONS = ("--help", "-h", "--version", "--install-completion", "--show-completion")
 
 
 def main(argv: Sequence[str] | None = None) -> NoReturn:
@@ -26,7 +28,9 @@ def main(argv: Sequence[str] | None = None) -> NoReturn:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     shared, rest = arguments.split(sys.argv[1:] if argv is None else argv)
-    if not rest or rest[0] not in (*COMMANDS, "--help", "-h", "--version"):
+    if os.environ.get("_EARMARK_COMPLETE"):  # a shell asks; Typer reads its words from the environment
+        rest = ["--help"]
+    elif not rest or rest[0] not in (*COMMANDS, *_OPTIONS):
         rest.insert(0, _WINDOW)
     try:
         _app(rest[0])([*shared, *rest], prog_name="earmark")
@@ -37,13 +41,13 @@ def main(argv: Sequence[str] | None = None) -> NoReturn:
 
 def _app(called: str) -> typer.Typer:
     app = typer.Typer(
-        add_completion=False,
+        add_completion=called.startswith("-"),
         pretty_exceptions_enable=False,
         rich_markup_mode=None,
         context_settings={"help_option_names": ["--help", "-h"]},
     )
     app.callback()(options.shared)
-    # Only the help needs them all.
+    # Only the help and completion need them all.
     for name in COMMANDS if called.startswith("-") else [called]:
         app.command(name, epilog=options.EPILOG)(import_module(f"{__name__}.{name}").run)
     return app
