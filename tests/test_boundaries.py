@@ -3,7 +3,21 @@ import sys
 import tomllib
 from pathlib import Path
 
+import pytest
+
 ROOT = Path(__file__).parents[1]
+IMPORT_ALL = """
+import importlib, pkgutil, sys
+package = importlib.import_module(sys.argv[1])
+for module in pkgutil.walk_packages(package.__path__, sys.argv[1] + "."):
+    if not module.name.endswith("migrations.env"):  # a script that only Alembic can run
+        importlib.import_module(module.name)
+print(*{"torch", "PySide6"} & set(sys.modules))
+"""
+
+
+def imported_by(package):
+    return set(subprocess.check_output([sys.executable, "-c", IMPORT_ALL, package], text=True).split())
 
 
 def test_the_wheel_lists_every_package():
@@ -17,11 +31,13 @@ def test_the_wheel_lists_every_package():
 
 
 def test_the_core_imports_no_qt():
-    program = """
-import importlib, pkgutil, sys, tagger_core
-for module in pkgutil.walk_packages(tagger_core.__path__, "tagger_core."):
-    if not module.name.endswith("migrations.env"):  # a script that only Alembic can run
-        importlib.import_module(module.name)
-print("tagger_core.models.bst" in sys.modules, "PySide6" in sys.modules)
-"""
-    assert subprocess.check_output([sys.executable, "-c", program], text=True).split() == ["True", "False"]
+    assert imported_by("tagger_core") == {"torch"}
+
+
+def test_no_module_of_the_window_imports_torch():
+    pytest.importorskip("PySide6.QtWidgets", exc_type=ImportError)
+    assert imported_by("earmark.gui") == {"PySide6"}
+
+
+def test_the_commands_load_neither_torch_nor_qt_until_they_run():
+    assert imported_by("earmark.cli") == set()
