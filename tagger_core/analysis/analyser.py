@@ -1,6 +1,5 @@
 """The pipeline: processes decode clips while the model runs batches that span tracks."""
 
-import logging
 import os
 from collections import deque
 from collections.abc import Generator, Iterable
@@ -15,14 +14,13 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from tagger_core.analysis.device import Device, choose_device
+from tagger_core.analysis.device import choose_device
 from tagger_core.analysis.result import Analysis
+from tagger_core.analysis.runner import Runner
 from tagger_core.audio.clips import Clips
 from tagger_core.audio.pool import DecoderPool
 from tagger_core.errors import FileError
-from tagger_core.models.network import average_clips, load_network
-
-log = logging.getLogger(__name__)
+from tagger_core.models.network import average_clips
 
 _TIMELINE_CLIPS = 48
 _MOST_LANES = 4
@@ -38,18 +36,17 @@ class Analyser:
     """Listens to files with one model. Close it, or use it in a `with` block, to stop its processes."""
 
     def __init__(self, model: Path | None = None, device: str = "auto") -> None:
-        self._model = model
-        self._load(choose_device(device))
-        self.spec = self._network.spec
+        self._run = Runner(model, choose_device(device))
+        self.spec = self._run.spec
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-        on_cpu = self._device.device.type == "cpu"
+        on_cpu = self._run.device.device.type == "cpu"
         # On the CPU the model takes most of the cores, and each worker takes memory.
         self._pool = DecoderPool(min(cores // 2 + 1, 6) if on_cpu else min(cores, 16))
         # Batches side by side, rather than one spread over all cores: torch's threads wait for each other
         # after every operation, so a core lent to a decoder or to another program would stall them all.
         threads = torch.get_num_threads()
         self._lanes = min(threads, _MOST_LANES) if on_cpu else 1
-        self._runner = ThreadPoolExecutor(
+        self._threads = ThreadPoolExecutor(
             self._lanes, "model", _use_threads, (threads // self._lanes, threads)
         )
 
@@ -61,17 +58,18 @@ class Analyser:
 
     def close(self) -> None:
         self._pool.close()
-        self._runner.shutdown(cancel_futures=True)
+        self._threads.shutdown(cancel_futures=True)
 
     @property
     def device_name(self) -> str:
-        return str(self._device)
+        return str(self._run.device)
 
     def analyse(self, paths: Iterable[Path]) -> Generator[Analysis | FileError]:
         """One result for each path, in the order in which they are ready. Close the generator to stop."""
         batch: list[Clips] = []
         running: deque[Future[list[Analysis]]] = deque()
-        with closing(self._pool.read(paths, self.spec.front_end, 2 * self._device.tracks_a_batch)) as decoded:
+        ahead = max(2 * self._run.device.tracks_a_batch, 4)
+        with closing(self._pool.read(paths, self.spec.front_end, ahead)) as decoded:
             for clips in decoded:
                 if isinstance(clips, FileError):
                     yield clips
@@ -79,58 +77,42 @@ class Analyser:
                     yield self._silence(clips)
                 else:
                     batch.append(clips)
-                if len(batch) >= self._device.tracks_a_batch:
-                    running.append(self._runner.submit(self._listen, batch))
+                if len(batch) >= self._run.device.tracks_a_batch:
+                    running.append(self._threads.submit(self._listen, batch))
                     batch = []
                 while running and (running[0].done() or len(running) > self._lanes):
                     yield from running.popleft().result()
         if batch:
-            running.append(self._runner.submit(self._listen, batch))
+            running.append(self._threads.submit(self._listen, batch))
         for future in running:
             yield from future.result()
 
     def timeline(self, path: Path) -> Timeline:
         """The scores of many clips across one track, to show where each tag is heard."""
-        [clips] = self._pool.read([path], replace(self.spec.front_end, clips=_TIMELINE_CLIPS), 1)
+        front_end = replace(self.spec.front_end, clips=_TIMELINE_CLIPS, overlap=True)
+        [clips] = self._pool.read([path], front_end, 1)
         if isinstance(clips, FileError):
             raise clips
         starts, firsts = np.unique(clips.starts, return_index=True)
         scores = (
-            self._run(clips.samples[firsts])[0].numpy()
+            self._run([clips.samples[firsts]])[0].numpy()
             if len(starts)
             else np.empty((0, self.spec.width), np.float32)
         )
         return Timeline(tuple(starts.tolist()), scores)
 
-    def _load(self, device: Device) -> None:
-        self._device = device
-        self._network = load_network(self._model)
-        self._network.encoder.to(device.precision)
-        self._network.to(device.device)
-
     def _listen(self, batch: list[Clips]) -> list[Analysis]:
-        by_clip = self._run(np.concatenate([clips.samples for clips in batch]))
-        scores, embeddings = average_clips(*(values.unflatten(0, (len(batch), -1)) for values in by_clip))
-        return list(map(_analysis, batch, scores, embeddings))
+        counts = [len(clips.samples) for clips in batch]
+        scores, embeddings = (each.split(counts) for each in self._run([clips.samples for clips in batch]))
+        return [
+            _analysis(clips, *average_clips(*by_clip))
+            for clips, *by_clip in zip(batch, scores, embeddings, strict=True)
+        ]
 
     def _silence(self, clips: Clips) -> Analysis:
         scores = torch.zeros(self.spec.width)
         scores[self.spec.main_genre_columns] = 1 / max(len(self.spec.main_genres), 1)
         return _analysis(clips, scores, torch.zeros(self.spec.architecture.embedding))
-
-    @torch.no_grad()
-    def _run(self, samples: NDArray[np.float32]) -> tuple[Tensor, Tensor]:
-        try:
-            scores, embeddings = self._network(torch.from_numpy(samples).to(self._device.device))
-            if not scores.isfinite().all():
-                raise RuntimeError("the model's scores are not numbers")
-            return scores.cpu(), embeddings.cpu()
-        except RuntimeError as error:
-            if self._device.device.type == "cpu":
-                raise
-            log.warning("The GPU failed, so analysis goes on with the CPU: %s", error)
-            self._load(choose_device("cpu"))
-            return self._run(samples)
 
 
 def _use_threads(count: int, default: int) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from math import ceil
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +15,7 @@ from tagger_core.models.spec import FrontEnd
 
 SHORTEST_SECONDS = 3.0
 _STEP_SECONDS = 0.1  # silence is found, and clips are placed, to this precision
+_SPARE_CLIP = 0.25  # of a clip: so little of a short track may go unheard
 _SILENT_POWER = 10 ** (-85 / 10)  # dB below full scale
 _SILENT_RATIO = 10 ** (-55 / 10)  # dB below the loudest step
 
@@ -95,7 +97,7 @@ def _by_reading_through(source: Source, front_end: FrontEnd) -> tuple[Samples, t
         return np.empty((0, front_end.clip_samples), np.float32), (), duration
 
     span = -(-front_end.clip_samples // step)
-    firsts = equally_spaced(len(audible) - span, front_end.clips).astype(int)
+    firsts = _first_steps(len(audible), span, front_end)
     wanted = audible[(firsts[:, None] + np.arange(span)) % len(audible)]  # a short track repeats
     clips = np.zeros((*wanted.shape, step), np.float32)
     position = 0
@@ -105,6 +107,14 @@ def _by_reading_through(source: Source, front_end: FrontEnd) -> tuple[Samples, t
         position += len(rows)
     starts = tuple((wanted[:, 0] * _STEP_SECONDS).tolist())
     return clips.reshape(len(clips), -1)[:, : front_end.clip_samples], starts, duration
+
+
+def _first_steps(length: int, span: int, front_end: FrontEnd) -> NDArray[np.int64]:
+    """Where clips of `span` steps begin in `length` steps of sound."""
+    enough = max(ceil(length / span - _SPARE_CLIP), 1)
+    if enough < front_end.clips and not front_end.overlap:
+        return np.linspace(0, max(length - span, 0), enough).astype(np.int64)
+    return equally_spaced(length - span, front_end.clips).astype(np.int64)
 
 
 def _replayable(read: Callable[[], Iterator[Samples]], most: int) -> Callable[[], Iterator[Samples]]:

@@ -47,6 +47,8 @@ class FFmpegSource:
         if not streams.audio or streams.audio[0].codec_context is None:
             raise NoAudio("no audio stream")
         self._stream = streams.audio[0]
+        # Opus at low rates puts whole bands in opposite phase, which mono would cancel.
+        self._stream.codec_context.options = {"apply_phase_inv": "0"}
         self._tick = float(self._stream.time_base or 1)
         self._origin = (self._stream.start_time or 0) * self._tick
         self._at_start = True
@@ -139,7 +141,7 @@ def _is_film(stream: av.VideoStream) -> bool:
 def to_mono(frames: Iterable[av.AudioFrame], rate: int) -> Iterator[NDArray[np.float32]]:
     """Mix down and resample, in blocks: a call for each small frame would cost more than the decoding."""
     for (_, _, source_rate), run in groupby(frames, lambda f: (f.format.name, f.layout.name, f.sample_rate)):
-        resampler = av.AudioResampler("flt", "mono", rate, options={"rematrix_maxval": "1.0"})
+        resampler = av.AudioResampler("flt", "mono", rate, options={"rematrix_maxval": "1.0"}, threads=1)
         queue = av.AudioFifo()
         for frame in run:
             frame.pts = None

@@ -101,8 +101,15 @@ class BroadcastSwinEncoder(nn.Module):
 
     def forward(self, picture: Tensor) -> Tensor:
         """[clips, 1, mels, frames] -> [clips, embedding]."""
+        return self.pool(self.features(picture))
+
+    def features(self, picture: Tensor) -> Tensor:
+        """[clips, 1, mels, frames] -> [clips, bands, times, channels]."""
         stages = run_stages(self.patch_embed(picture), self.layers)
-        features = self.norm(self.selective(self.hierarchical(stages)))
-        # Pooled over time alone: unlike an object in a photo, a sound's height says what it is.
+        features: Tensor = self.norm(self.selective(self.hierarchical(stages)))
+        return features
+
+    def pool(self, features: Tensor) -> Tensor:
+        """Over time alone: unlike an object in a photo, a sound's height says what it is."""
         embedding: Tensor = self.project(features.mean(dim=2).flatten(1))
         return embedding

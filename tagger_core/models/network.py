@@ -57,17 +57,17 @@ class Network(nn.Module):
 
 
 def average_clips(scores: Tensor, embeddings: Tensor) -> tuple[Tensor, Tensor]:
-    """[tracks, clips, ...] -> [tracks, ...]: the mean over the clips that are music.
+    """[..., clips, values] -> [..., values]: the mean over the clips that are music.
 
     Applause or a spoken introduction doesn't dilute a song, and a jingle doesn't make a talk one: a track is
     music as far as a third of its clips are.
     """
-    music = scores[:, :, -1]
-    weights = (music + 1e-3) / (music + 1e-3).sum(dim=1, keepdim=True)
+    music = scores[..., -1]
+    weights = (music + 1e-3) / (music + 1e-3).sum(dim=-1, keepdim=True)
     mean_scores, mean_embeddings = (
-        (weights[:, :, None] * values).sum(dim=1) for values in (scores, embeddings)
+        (weights[..., None] * values).sum(dim=-2) for values in (scores, embeddings)
     )
-    mean_scores[:, -1] = music.sort(dim=1, descending=True).values[:, music.shape[1] // 3]
+    mean_scores[..., -1] = music.sort(descending=True).values[..., music.shape[-1] // 3]
     return mean_scores, mean_embeddings
 
 

@@ -25,6 +25,7 @@ class FrontEnd:
     top_hz: float = 7200.0  # below the roll-off of resamplers, which would give the source's rate away
     frames: int = 384
     clips: int = 8
+    overlap: bool = False  # whether a short track gets all the clips, rather than just enough to cover it
 
     @property
     def clip_samples(self) -> int:
@@ -40,7 +41,7 @@ class Architecture:
     patch: tuple[int, int] = (4, 8)
     window: int = 6
     width: int = 96
-    depths: tuple[int, ...] = (2, 2, 2, 2)
+    depths: tuple[int, ...] = (1, 1, 4, 1)  # a block costs most where the tokens are many
     mlp_ratios: tuple[int, ...] = (4, 4, 4, 2)
     kernels: tuple[int, ...] = (1, 3, 5)
     embedding: int = 512

@@ -31,7 +31,7 @@ class FrozenEncoder:
     embed: Callable[[Tensor], Tensor]  # pictures -> [clips, embedding]
 
     def spaced_clips(self) -> Extractor:
-        """The equally spaced clips that analysis hears."""
+        """Equally spaced clips, as analysis hears them."""
         return Extractor(self.identity, self.front_end, lambda samples: self.embed(self.picture(samples)))
 
     def random_clips(self, count: int) -> Extractor:

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import torch
@@ -77,7 +77,8 @@ def _is_whole(file: Path) -> bool:
 
 def _make(files: dict[Path, Path], extractor: Extractor, workspace: Workspace) -> Iterator[FileError]:
     workers = min((os.cpu_count() or 1) // 2 + 1, 8)
-    with closing(DecoderPool(workers)) as pool, closing(pool.read(files, extractor.front_end, 2)) as decoded:
+    front_end = replace(extractor.front_end, overlap=True)  # every track needs as many clips
+    with closing(DecoderPool(workers)) as pool, closing(pool.read(files, front_end, 2)) as decoded:
         for done, clips in enumerate(decoded, 1):
             if isinstance(clips, FileError):
                 yield clips

@@ -34,7 +34,7 @@ def test_a_tune_with_drums_is_heard_as_one(analyser, tmp_path):
 
 
 def test_each_file_gets_its_own_result_whatever_shares_its_batch(analyser, tmp_path):
-    paths = [write_audio(tmp_path / f"{seed}.mp3", 8, seed) for seed in range(5)]
+    paths = [write_audio(tmp_path / f"{seed}.mp3", 5 + 4 * seed, seed) for seed in range(5)]
     (tmp_path / "text.mp3").write_text("not audio")
     results = {
         result.path: result for result in analyser.analyse([*paths[:2], tmp_path / "text.mp3", *paths[2:]])
@@ -49,9 +49,7 @@ def test_the_tuned_path_agrees_with_plain_float32(analyser, tmp_path):
     path = write_audio(tmp_path / "a.flac", 20)
     scores, embeddings = load_network()(torch.from_numpy(read_clips(path, analyser.spec.front_end).samples))
     [analysis] = analyser.analyse([path])
-    np.testing.assert_allclose(
-        analysis.scores, average_clips(scores[None], embeddings[None])[0][0], atol=0.03
-    )
+    np.testing.assert_allclose(analysis.scores, average_clips(scores, embeddings)[0], atol=0.03)
 
 
 @pytest.mark.parametrize(

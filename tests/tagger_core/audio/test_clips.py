@@ -42,6 +42,28 @@ def test_eight_equally_spaced_clips_come_from_where_they_say(tmp_path, suffix):
     assert [time_told(clip) for clip in clips.samples] == pytest.approx(clips.starts, abs=0.5)
 
 
+def test_a_short_track_is_covered_once_unless_overlap_is_asked_for(tmp_path):
+    path = write_samples(tmp_path / "a.flac", clock(30), RATE)
+    clips = read_clips(path, FRONT_END)
+    assert clips.starts == pytest.approx([0, 5.9, 11.9, 17.8, 23.8], abs=0.11)
+    assert [time_told(clip) for clip in clips.samples] == pytest.approx(clips.starts, abs=0.1)
+    assert len(read_clips(path, FrontEnd(overlap=True)).samples) == 8
+
+
+def test_the_treble_of_wide_stereo_survives_opus_at_a_low_rate(tmp_path):
+    """Opus codes the treble as one signal, in opposite phase wherever the channels disagree."""
+    sides = 0.1 * np.random.default_rng(0).normal(size=(2, 6 * 48000)).astype(np.float32)
+    with av.open(tmp_path / "a.opus", "w") as container:
+        stream = container.add_stream("libopus", 48000, layout="stereo", bit_rate=40000)
+        frame = av.AudioFrame.from_ndarray(sides, "fltp", "stereo")
+        frame.sample_rate, frame.pts = 48000, 0
+        container.mux([*stream.encode(frame), *stream.encode()])
+    [samples] = read_clips(tmp_path / "a.opus", FRONT_END).samples
+    spectra = np.abs(np.fft.rfft(samples[RATE : 5 * RATE].reshape(-1, 320) * np.hanning(320))) ** 2
+    band = spectra[:, 98:110].mean(axis=1)  # 4.9 to 5.5 kHz, within one of the codec's bands
+    assert np.percentile(band, 5) > 0.25 * band.mean()
+
+
 def test_a_silent_lead_in_and_a_hidden_track_gap_are_left_out(tmp_path):
     music = clock(40)
     audio = np.concatenate(
@@ -60,8 +82,8 @@ def test_a_silent_lead_in_and_a_hidden_track_gap_are_left_out(tmp_path):
         (np.zeros(20 * RATE), 0),
         (np.full(20 * RATE, 0.2), 0),
         (clock(2.7), 0),
-        (clock(3.2), 8),
-        (clock(9) / 1000, 8),
+        (clock(3.2), 1),
+        (clock(9) / 1000, 2),
     ],
     ids=["silence", "offset", "too short", "just long enough", "very quiet"],
 )
