@@ -11,15 +11,18 @@ from tagger_core.analysis.device import choose_device
 from tagger_core.models.network import Network, save_network
 from tagger_core.models.spec import ModelSpec
 from tagger_core.training.built_in import heads
-from tagger_core.training.built_in.distil import Schedule, Student, distil
+from tagger_core.training.built_in.distil import EPOCHS, Student, distil
 from tagger_core.training.built_in.excerpts import Excerpts, load_excerpts
 from tagger_core.training.built_in.music_head import fit_music_head
 from tagger_core.training.built_in.report import tag_table
 from tagger_core.training.built_in.vocabulary import MAIN_GENRES, SOURCES
 from tagger_core.training.evaluation import score
+from tagger_core.training.workspace import Workspace
 
 
-def finish(student: Student, excerpts: Excerpts, embeddings: torch.Tensor, folder: Path) -> None:
+def finish(
+    student: Student, excerpts: Excerpts, embeddings: torch.Tensor, folder: Path, workspace: Workspace
+) -> None:
     """Put heads on the encoder, and write the model with its table of evidence."""
     evidence = heads.gather_evidence(student, excerpts, embeddings)
     train, valid = evidence.rows("train"), evidence.rows("valid")
@@ -27,7 +30,7 @@ def finish(student: Student, excerpts: Excerpts, embeddings: torch.Tensor, folde
     network = Network(ModelSpec("", "Earmark 1", tuple(SOURCES), thresholds, MAIN_GENRES))
     network.encoder = student.encoder
     music = embeddings[excerpts.where("train", music=True)]
-    network.heads = heads.train_heads(network.spec, student, evidence.labeller(train), music)
+    network.heads = heads.train_heads(network.spec, student, evidence.labeller(train), music, workspace)
     fit_music_head(network, excerpts, embeddings)
     spec = save_network(network, folder)
 
@@ -43,15 +46,16 @@ def finish(student: Student, excerpts: Excerpts, embeddings: torch.Tensor, folde
 def build(
     data: Annotated[Path, typer.Argument(help="The training data, laid out as the model card says.")],
     output: Annotated[Path, typer.Option("--output", "-o", help="The model folder to write.")],
-    steps: Annotated[int, typer.Option(help="Steps of distillation.")] = Schedule.steps,
+    epochs: Annotated[int, typer.Option(help="Epochs of distillation.")] = EPOCHS,
     device: Annotated[str, typer.Option(help="auto, cpu, cuda or mps.")] = "auto",
 ) -> None:
-    logging.basicConfig(format="%(message)s")
+    logging.basicConfig(format="%(asctime)s %(message)s")
     logging.getLogger("tagger_core").setLevel(logging.INFO)
     excerpts = load_excerpts(data)
-    student = distil(excerpts, data / "student.pt", Schedule(steps), choose_device(device).device)
+    workspace = Workspace(choose_device(device), data / "cache")
+    student = distil(excerpts, epochs, workspace)
     embeddings = heads.embed(student, excerpts)
-    finish(student.cpu(), excerpts, embeddings, output)
+    finish(student.cpu(), excerpts, embeddings, output, workspace)
 
 
 if __name__ == "__main__":

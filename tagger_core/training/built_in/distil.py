@@ -1,10 +1,6 @@
 """Teach the encoder what the teachers hear. No human label reaches it, so they can all judge it later."""
 
-import logging
-import time
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Callable
 from statistics import fmean
 
 import timm
@@ -19,11 +15,11 @@ from tagger_core.models.spec import Architecture, FrontEnd
 from tagger_core.training.built_in import teachers
 from tagger_core.training.built_in.crops import Crops, crop, disguise
 from tagger_core.training.built_in.excerpts import Excerpts
-from tagger_core.training.workspace import whole_or_not_at_all
+from tagger_core.training.loop import Figures, Lesson, Schedule, fit
+from tagger_core.training.workspace import Workspace, digest
 
-log = logging.getLogger(__name__)
-
-_FRONT_END = FrontEnd()
+EPOCHS = 24
+_BATCH = 64
 _WEIGHTS = {
     "msd embedding": 1.0,
     "msd": 0.5,
@@ -35,31 +31,27 @@ _WEIGHTS = {
     "msd-fcn": 0.2,
 }
 _MUSIC_WEIGHT = 0.3
-# How often an excerpt is drawn. Commercial releases are nearer to people's libraries than the rest.
-_SHARES = {"gtzan": 1.5, "4q": 1.5, "mirex": 1.5, "emotify": 0.7, "song": 0.7, "speech": 0.4, "noise": 0.3}
-_CHECKPOINT_STEPS = 100
-
-
-@dataclass(frozen=True)
-class Schedule:
-    steps: int = 1900
-    plain_steps: int = 600  # before which the student isn't yet learning by heart, so crops aren't disguised
-    batch: int = 64
-    rate: float = 1e-3
-    decay: float = 0.1
+_SHOWN_TWICE = ("gtzan", "4q", "mirex")  # commercial releases are nearer to people's libraries than the rest
 
 
 class Student(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         architecture = Architecture()
-        self.encoder = BroadcastSwinEncoder(_FRONT_END, architecture)
+        self.encoder = BroadcastSwinEncoder(FrontEnd(), architecture)
         self.imitate = nn.Linear(architecture.embedding, teachers.WIDTH)
+        # The teachers are swayed by loudness, which the encoder can't hear. This takes up that sway, so that
+        # the encoder needn't learn each song's level by heart. `imitate` is their view at the usual level.
+        self.sway = nn.Linear(architecture.embedding, teachers.WIDTH)
+        nn.init.zeros_(self.sway.weight)
         self.music = nn.Linear(architecture.embedding, 1)
 
-    def forward(self, picture: Tensor) -> tuple[Tensor, Tensor]:
-        embedding = self.encoder(picture)
-        return self.imitate(embedding), self.music(embedding)[:, 0]
+    def forward(self, pictures: Tensor, levels: Tensor) -> tuple[Tensor, Tensor]:
+        """The teachers' rows [crops, 3, teachers.WIDTH] for each half and the whole, and music's logit."""
+        features = self.encoder.features(pictures)
+        embeddings = torch.stack([self.encoder.pool(f) for f in (*features.chunk(2, dim=2), features)], dim=1)
+        imitated = self.imitate(embeddings) + 0.3 * levels[:, None, None] * self.sway(embeddings)
+        return imitated, self.music(embeddings[:, -1])[:, 0]
 
 
 def start_from_imagenet(encoder: BroadcastSwinEncoder) -> None:
@@ -79,33 +71,12 @@ def start_from_imagenet(encoder: BroadcastSwinEncoder) -> None:
             parameter.copy_(weights[tuple(map(slice, parameter.shape))])
 
 
-class _Lessons:
-    def __init__(self, excerpts: Excerpts) -> None:
-        self._excerpts = excerpts
-        seen = excerpts.taught[excerpts.where("train", music=True)].flatten(0, 1)
-        self._targets = (excerpts.taught - seen.mean(dim=0)) / seen.std(dim=0).clamp_min(0.05)
-        recordings = excerpts.recordings
-        self._is_music = torch.tensor([float(r.is_music) for r in recordings])[excerpts.owner]
-        shares = [_SHARES[r.clip.dataset if r.clip else r.kind] * (r.split == "train") for r in recordings]
-        self._chance = torch.tensor(shares)[excerpts.owner]
-
-    def draw(self, count: int) -> Crops:
-        return self._crop(torch.multinomial(self._chance, count), vary=True)
-
-    def examination(self) -> Iterator[Crops]:
-        return (
-            self._crop(rows, vary=False) for rows in self._excerpts.where("valid", music=True).tensor_split(8)
-        )
-
-    def _crop(self, rows: Tensor, *, vary: bool) -> Crops:
-        return crop(self._excerpts.log_mels[rows], self._targets[rows], self._is_music[rows], vary=vary)
-
-
-def _loss(student: Callable[[Tensor], tuple[Tensor, Tensor]], crops: Crops, device: torch.device) -> Tensor:
+def _loss(student: Callable[..., tuple[Tensor, Tensor]], crops: Crops, device: torch.device) -> Tensor:
     is_music = crops.is_music.to(device)
+    targets = torch.cat([crops.targets, crops.targets.mean(dim=1, keepdim=True)], dim=1).to(device)
     with torch.autocast(device.type, torch.bfloat16):
-        imitated, music_logit = student(crops.pictures.to(device))
-    errors = functional.huber_loss(imitated.float(), crops.targets.to(device), reduction="none", delta=2.0)
+        imitated, music_logit = student(crops.pictures.to(device), crops.levels.to(device))
+    errors = functional.huber_loss(imitated.float(), targets, reduction="none", delta=2.0).mean(dim=1)
     imitation = torch.stack(
         [weight * errors[:, teachers.COLUMNS[name]].mean(dim=1) for name, weight in _WEIGHTS.items()]
     ).sum(dim=0)
@@ -114,7 +85,7 @@ def _loss(student: Callable[[Tensor], tuple[Tensor, Tensor]], crops: Crops, devi
     return (imitation * (0.1 + 0.9 * is_music)).mean() + _MUSIC_WEIGHT * recognition
 
 
-def _optimisers(student: Student, schedule: Schedule) -> list[torch.optim.Optimizer]:
+def _optimisers(student: nn.Module, rate: float) -> list[torch.optim.Optimizer]:
     """Muon for the Swin stages' matrices, and AdamW for the rest."""
     named = dict(student.named_parameters())
     matrices = [
@@ -123,56 +94,41 @@ def _optimisers(student: Student, schedule: Schedule) -> list[torch.optim.Optimi
     rest = [p for name, p in named.items() if name not in matrices]
     return [
         torch.optim.Muon(
-            [named[name] for name in matrices], schedule.rate, schedule.decay, adjust_lr_fn="match_rms_adamw"
+            [named[name] for name in matrices], rate, weight_decay=0.1, adjust_lr_fn="match_rms_adamw"
         ),
-        torch.optim.AdamW(rest, schedule.rate / 2, (0.9, 0.98), weight_decay=0.01, fused=True),
+        torch.optim.AdamW(rest, rate / 2, (0.9, 0.98), weight_decay=0.01, fused=True),
     ]
 
 
-def distil(excerpts: Excerpts, checkpoint: Path, schedule: Schedule, device: torch.device) -> Student:
-    """Train, or carry on from `checkpoint`."""
-    torch.manual_seed(0)
-    student = Student().to(device)
-    optimisers = _optimisers(student, schedule)
-    first = 0
-    if checkpoint.exists():
-        saved = torch.load(checkpoint, weights_only=True, map_location=device)
-        student.load_state_dict(saved["student"])
-        for optimiser, state in zip(optimisers, saved["optimisers"], strict=True):
-            optimiser.load_state_dict(state)
-        first = saved["step"]
-    else:
-        start_from_imagenet(student.encoder)
+def _lesson(student: Student, excerpts: Excerpts, device: torch.device) -> Lesson:
+    recordings = excerpts.recordings
+    seen = excerpts.taught[excerpts.where("train", music=True)].flatten(0, 1)
+    targets = (excerpts.taught - seen.mean(dim=0)) / seen.std(dim=0).clamp_min(0.05)
+    is_music = torch.tensor([float(r.is_music) for r in recordings])[excerpts.owner]
+    train = excerpts.where("train")
+    twice = torch.tensor([bool(r.clip and r.clip.dataset in _SHOWN_TWICE) for r in recordings])
+    deck = torch.cat([train, train[twice[excerpts.owner[train]]]])
+    compiled = torch.compile(student, dynamic=False)
 
-    lessons, compiled = _Lessons(excerpts), torch.compile(student, dynamic=False)
-    began, losses = time.monotonic(), []
-    for step in range(first + 1, schedule.steps + 1):
-        torch.manual_seed(step)  # so that a resumed run draws what an unbroken one would
-        crops = lessons.draw(schedule.batch)
-        loss = _loss(compiled, disguise(crops) if step > schedule.plain_steps else crops, device)
-        loss.backward()
-        nn.utils.clip_grad_norm_(student.parameters(), 1.0)
-        pace = min(step / 50, 1.0, (schedule.steps + 1 - step) / (0.55 * schedule.steps))
-        for optimiser in optimisers:
-            optimiser.param_groups[0]["lr"] = optimiser.defaults["lr"] * pace
-            optimiser.step()
-            optimiser.zero_grad()
-        losses.append(loss.item())
-        if step % _CHECKPOINT_STEPS == 0 or step == schedule.steps:
-            with torch.no_grad():
-                valid = fmean(_loss(student, crops, device).item() for crops in lessons.examination())
-            log.info(
-                "step %d: train %.4f, valid %.4f, %.0f s",
-                step,
-                fmean(losses),
-                valid,
-                time.monotonic() - began,
-            )
-            losses.clear()
-            state = {
-                "student": student.state_dict(),
-                "optimisers": [each.state_dict() for each in optimisers],
-            }
-            with whole_or_not_at_all(checkpoint) as file:
-                torch.save(state | {"step": step}, file)
-    return student.eval()
+    def crops(rows: Tensor, *, vary: bool) -> Crops:
+        return crop(excerpts.log_mels[rows], targets[rows], is_music[rows], vary=vary)
+
+    def loss(rows: Tensor, _: int) -> Tensor:
+        return _loss(compiled, disguise(crops(deck[rows], vary=True)), device)
+
+    def examine() -> Figures:
+        batches = excerpts.where("valid", music=True).tensor_split(8)
+        return {"valid loss": fmean(_loss(student, crops(b, vary=False), device).item() for b in batches)}
+
+    size = len(deck) - len(deck) % _BATCH  # a short batch would be compiled anew
+    identity = digest(Architecture(), [recording.name for recording in recordings])
+    return Lesson("Distilling", identity, size, loss, examine, lambda f: -f["valid loss"], _optimisers)
+
+
+def distil(excerpts: Excerpts, epochs: int, workspace: Workspace) -> Student:
+    torch.manual_seed(0)
+    student = Student().to(workspace.device.device)
+    start_from_imagenet(student.encoder)
+    schedule = Schedule(epochs, _BATCH, 1e-3, warm_up=50, cooling=(epochs + 1) // 2, longest_gradient=1.0)
+    fit(student, _lesson(student, excerpts, workspace.device.device), schedule, workspace)
+    return student

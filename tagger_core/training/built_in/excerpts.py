@@ -124,7 +124,7 @@ def _cut(data: Path, recording: Recording) -> Iterator[Samples]:
             yield non_music.in_a_room(speech[:_LENGTH], random, _RATE)
     else:
         audio = _decode(data / recording.name)
-        count = int(np.clip(round(len(audio) / _LENGTH), 1, most))
+        count = int(np.clip(len(audio) / _LENGTH + 0.25, 1, most))
         for middle in equally_spaced(len(audio), count).astype(int):
             start = max(min(middle - _LENGTH // 2, len(audio) - _LENGTH), 0)
             yield np.resize(audio[start : start + _LENGTH], _LENGTH)

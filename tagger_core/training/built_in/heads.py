@@ -17,10 +17,11 @@ from tagger_core.training.built_in.labeller import Labeller
 from tagger_core.training.built_in.labels import main_genre_candidates, tag_labels
 from tagger_core.training.built_in.vocabulary import SOURCES
 from tagger_core.training.calibration import best_threshold
+from tagger_core.training.loop import Lesson, Schedule, fit
+from tagger_core.training.workspace import Workspace, digest
 
 _CROPS = 5  # enough to cover an excerpt
-_STEPS = 3000
-_BATCH = 64
+_SCHEDULE = Schedule(epochs=30, batch=64, rate=2e-3, warm_up=200, cooling=25)
 _MODEL_THRESHOLD = 0.5
 
 
@@ -84,26 +85,29 @@ def choose_thresholds(probabilities: Tensor, tags: Tensor) -> tuple[float, ...]:
     )
 
 
-def train_heads(spec: ModelSpec, student: Student, labeller: Labeller, embeddings: Tensor) -> Heads:
+def train_heads(
+    spec: ModelSpec, student: Student, labeller: Labeller, embeddings: Tensor, workspace: Workspace
+) -> Heads:
     """Fit the mean over a track's clips, which is what people see, to the labeller's view of that track."""
     torch.manual_seed(0)
     heads = Heads(spec)
-    optimiser = torch.optim.AdamW(
-        [*heads.chain.parameters(), *heads.main_genre.parameters()], 2e-3, fused=True
-    )
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 2e-3, total_steps=_STEPS, pct_start=0.1)
-    for _ in track(range(_STEPS), "Training the heads"):
-        first, second = embeddings[torch.randint(len(embeddings), (2, _BATCH))]
+
+    @torch.no_grad()
+    def label(clips: Tensor) -> tuple[Tensor, Tensor]:
+        return labeller(student.imitate(clips.mean(dim=1)))
+
+    def loss(rows: Tensor, _: int) -> Tensor:
+        first, second = embeddings[rows], embeddings[torch.randint_like(rows, len(embeddings))]
         # Tracks that lie between and beyond ours, so that the heads agree with the labeller on new music too.
-        mix = 0.3 * torch.randn(_BATCH, 1, 1)
+        mix = 0.3 * torch.randn(len(rows), 1, 1)
         clips = (first + mix * (second - first)) / ((1 - mix) ** 2 + mix**2).sqrt().clamp_min(1)
-        with torch.no_grad():
-            tags, main_genre = labeller(student.imitate(clips.mean(dim=1)))
-        scores = heads(clips.flatten(0, 1)).unflatten(0, (_BATCH, -1)).mean(dim=1)
-        loss = binary_cross_entropy(scores[:, : len(spec.tags)].clamp(0, 1), tags, reduction="sum")
-        loss -= (main_genre * scores[:, spec.main_genre_columns].clamp_min(1e-9).log()).sum()
-        optimiser.zero_grad()
-        (loss / _BATCH).backward()
-        optimiser.step()
-        schedule.step()
-    return heads.eval().requires_grad_(False)
+        tags, main_genre = label(clips)
+        scores = heads(clips.flatten(0, 1)).unflatten(0, (len(rows), -1)).mean(dim=1)
+        total = binary_cross_entropy(scores[:, : len(spec.tags)].clamp(0, 1), tags, reduction="sum")
+        total -= (main_genre * scores[:, spec.main_genre_columns].clamp_min(1e-9).log()).sum()
+        return total / len(rows)
+
+    identity = digest(spec.tags, [labels.tolist() for labels in label(embeddings)])
+    lesson = Lesson("Training the heads", identity, len(embeddings), loss, dict, lambda _: 0)
+    fit(heads, lesson, _SCHEDULE, workspace)
+    return heads.requires_grad_(False)

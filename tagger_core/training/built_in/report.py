@@ -1,36 +1,32 @@
 """The measured half of a model card: each tag's evidence on recordings that were not trained on."""
 
-from sklearn.metrics import average_precision_score, roc_auc_score
 from torch import Tensor
 
 from tagger_core.models.spec import ModelSpec
 from tagger_core.training.built_in.vocabulary import SOURCES
 from tagger_core.training.calibration import calibration_error
+from tagger_core.training.metrics import pr_auc, roc_auc
+from tagger_core.training.tables import markdown, percent
+
+_HEADER = ("Category", "Tag", "Labels", "Threshold", "Yes / judged", "ROC-AUC", "PR-AUC")
 
 
 def tag_table(spec: ModelSpec, scores: Tensor, truth: Tensor) -> str:
     """Markdown, from `valid`'s probabilities and labels, both [recordings, tags]."""
-    lines = [
-        "| Category | Tag | Labels | Threshold | Yes / judged | ROC-AUC | PR-AUC |",
-        "|---|---|---|---|---|---|---|",
-    ]
-    for tag, threshold, column, labels in zip(spec.tags, spec.thresholds, scores.T, truth.T, strict=True):
-        column, labels = column[~labels.isnan()], labels[~labels.isnan()]
-        figures = (
-            f"{100 * metric(labels, column):.0f}" for metric in (roc_auc_score, average_precision_score)
-        )
-        origin = "model-labelled" if SOURCES[tag].share else "human"
-        cells = (
+    areas = [area(scores.numpy(), truth.numpy()) for area in (roc_auc, pr_auc)]
+    rows = [
+        (
             tag.category,
             tag.name,
-            origin,
+            "model-labelled" if SOURCES[tag].share else "human",
             f"{threshold:.2f}",
-            f"{labels.sum():.0f} / {len(labels)}",
-            *figures,
+            f"{labels.nansum():.0f} / {labels.isfinite().sum()}",
+            *map(percent, figures),
         )
-        lines.append(f"| {' | '.join(cells)} |")
+        for tag, threshold, labels, *figures in zip(spec.tags, spec.thresholds, truth.T, *areas, strict=True)
+    ]
     human = [number for number, tag in enumerate(spec.tags) if not SOURCES[tag].share]
-    error = 100 * calibration_error(scores[:, human], truth[:, human])
-    return "\n".join(
-        [*lines, "", f"Expected calibration error of the human-labelled tags: {error:.1f} points."]
+    error = percent(calibration_error(scores[:, human], truth[:, human]))
+    return (
+        f"{markdown(_HEADER, rows)}\n\nExpected calibration error of the human-labelled tags: {error} points."
     )

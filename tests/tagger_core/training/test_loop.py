@@ -42,6 +42,23 @@ def test_a_checkpoint_of_other_data_another_seed_or_more_epochs_or_a_damaged_one
     ] == [0] * 4
 
 
+def test_the_rate_rises_holds_and_cools_to_nothing():
+    schedule = Schedule(4, 1, 1.0, warm_up=2, cooling=2)
+    assert [schedule.pace(step, 2) for step in range(8)] == [0.5, 1, 1, 1, 1, 0.75, 0.5, 0.25]
+
+
+def test_a_run_that_cools_follows_its_pace_and_is_not_taken_up_by_a_longer_one(tmp_path):
+    def descend(epochs):
+        model = torch.nn.Linear(1, 1, bias=False)
+        torch.nn.init.zeros_(model.weight)
+        lesson = Lesson("Slope", "slope", 2, lambda *_: -model.weight.sum(), dict, lambda _: 0)
+        schedule = Schedule(epochs, 1, 0.1, cooling=2)
+        history = fit(model, lesson, schedule, Workspace(choose_device("cpu"), tmp_path))
+        return round(model.weight.item(), 4), history.resumed
+
+    assert [descend(2), descend(3), descend(3)] == [(0.25, 0), (0.45, 0), (0.45, 3)]
+
+
 def test_the_best_epoch_is_kept_rather_than_the_last(tmp_path):
     weight, history = run(tmp_path, 5, best_near=0.08)
     assert (history.best, weight) == (1, history.epochs[1]["weight"])
