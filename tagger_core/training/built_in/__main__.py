@@ -12,7 +12,7 @@ from tagger_core.models.network import Network, save_network
 from tagger_core.models.spec import ModelSpec
 from tagger_core.training.built_in import heads
 from tagger_core.training.built_in.distil import EPOCHS, Student, distil
-from tagger_core.training.built_in.excerpts import Excerpts, load_excerpts
+from tagger_core.training.built_in.excerpts import Excerpts, at_other_speeds, find_recordings, load_excerpts
 from tagger_core.training.built_in.music_head import fit_music_head
 from tagger_core.training.built_in.report import tag_table
 from tagger_core.training.built_in.vocabulary import MAIN_GENRES, SOURCES
@@ -51,9 +51,10 @@ def build(
 ) -> None:
     logging.basicConfig(format="%(asctime)s %(message)s")
     logging.getLogger("tagger_core").setLevel(logging.INFO)
-    excerpts = load_excerpts(data)
+    recordings = find_recordings(data)
     workspace = Workspace(choose_device(device), data / "cache")
-    student = distil(excerpts, epochs, workspace)
+    student = distil(load_excerpts(data, recordings + at_other_speeds(recordings)), epochs, workspace)
+    excerpts = load_excerpts(data, recordings)
     embeddings = heads.embed(student, excerpts)
     finish(student.cpu(), excerpts, embeddings, output, workspace)
 

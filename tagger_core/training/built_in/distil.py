@@ -31,7 +31,6 @@ _WEIGHTS = {
     "msd-fcn": 0.2,
 }
 _MUSIC_WEIGHT = 0.3
-_SHOWN_TWICE = ("gtzan", "4q", "mirex")  # commercial releases are nearer to people's libraries than the rest
 
 
 class Student(nn.Module):
@@ -105,9 +104,7 @@ def _lesson(student: Student, excerpts: Excerpts, device: torch.device) -> Lesso
     seen = excerpts.taught[excerpts.where("train", music=True)].flatten(0, 1)
     targets = (excerpts.taught - seen.mean(dim=0)) / seen.std(dim=0).clamp_min(0.05)
     is_music = torch.tensor([float(r.is_music) for r in recordings])[excerpts.owner]
-    train = excerpts.where("train")
-    twice = torch.tensor([bool(r.clip and r.clip.dataset in _SHOWN_TWICE) for r in recordings])
-    deck = torch.cat([train, train[twice[excerpts.owner[train]]]])
+    deck = excerpts.where("train")
     compiled = torch.compile(student, dynamic=False)
 
     def crops(rows: Tensor, *, vary: bool) -> Crops:
@@ -121,7 +118,7 @@ def _lesson(student: Student, excerpts: Excerpts, device: torch.device) -> Lesso
         return {"valid loss": fmean(_loss(student, crops(b, vary=False), device).item() for b in batches)}
 
     size = len(deck) - len(deck) % _BATCH  # a short batch would be compiled anew
-    identity = digest(Architecture(), [recording.name for recording in recordings])
+    identity = digest(Architecture(), [recording.digest for recording in recordings])
     return Lesson("Distilling", identity, size, loss, examine, lambda f: -f["valid loss"], _optimisers)
 
 

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from multiprocessing import get_context
 from pathlib import Path
@@ -30,6 +30,7 @@ _FRONT_END = FrontEnd()
 _RATE = _FRONT_END.sample_rate
 _LENGTH = FrontEnd(frames=FRAMES).clip_samples
 _MOST = {"clip": 2, "song": 3, "speech": 20, "noise": 10}  # excerpts from one recording
+_COMMERCIAL = ("gtzan", "4q", "mirex")
 _NOISES = {"train": 10, "valid": 3}
 
 
@@ -41,6 +42,7 @@ class Recording:
     split: str
     name: str  # below the data folder
     clip: LabelledClip | None = None
+    semitones: float = 0.0  # played this much higher, and faster with it
 
     @property
     def is_music(self) -> bool:
@@ -48,7 +50,8 @@ class Recording:
 
     @property
     def digest(self) -> str:
-        return hashlib.sha256(self.name.encode()).hexdigest()[:16]
+        name = self.name + f" {self.semitones:+.1f}" * bool(self.semitones)
+        return hashlib.sha256(name.encode()).hexdigest()[:16]
 
     def cache_file(self, data: Path) -> Path:
         return data / "cache" / f"{self.digest}.safetensors"
@@ -84,9 +87,21 @@ def find_recordings(data: Path) -> list[Recording]:
     return found
 
 
-def load_excerpts(data: Path) -> Excerpts:
+def at_other_speeds(recordings: list[Recording]) -> list[Recording]:
+    """A slower and a faster copy of each commercial clip, since those are nearest to people's libraries.
+
+    The teachers hear each copy afresh, so that knowing the song isn't enough to tell what they say.
+    """
+    return [
+        replace(recording, semitones=sign * (1 + int(recording.digest, 16) % 20 / 10))
+        for recording in recordings
+        if recording.split == "train" and recording.clip and recording.clip.dataset in _COMMERCIAL
+        for sign in (-1, 1)
+    ]
+
+
+def load_excerpts(data: Path, recordings: list[Recording]) -> Excerpts:
     """Every excerpt, made first if the cache lacks it."""
-    recordings = find_recordings(data)
     if due := [recording for recording in recordings if not recording.cache_file(data).exists()]:
         with ProcessPoolExecutor(None, get_context("spawn"), torch.set_num_threads, (1,)) as pool:
             list(track(pool.map(partial(_make, data), due), "Asking the teachers", len(due)))
@@ -103,9 +118,10 @@ def _audio_files(folder: Path) -> list[Path]:
     return sorted(path for path in folder.rglob("*") if path.suffix in AUDIO_SUFFIXES)
 
 
-def _decode(path: Path) -> Samples:
+def _decode(path: Path, semitones: float = 0.0) -> Samples:
+    rate = int(round(_RATE / 2 ** (semitones / 12), -2))
     with open_audio(path) as source:
-        return np.concatenate([np.empty(0, np.float32), *source.blocks(_RATE)])
+        return np.concatenate([np.empty(0, np.float32), *source.blocks(rate)])
 
 
 def _cut(data: Path, recording: Recording) -> Iterator[Samples]:
@@ -123,7 +139,7 @@ def _cut(data: Path, recording: Recording) -> Iterator[Samples]:
                 speech = np.concatenate([speech, pause, _decode(files[first])])
             yield non_music.in_a_room(speech[:_LENGTH], random, _RATE)
     else:
-        audio = _decode(data / recording.name)
+        audio = _decode(data / recording.name, recording.semitones)
         count = int(np.clip(len(audio) / _LENGTH + 0.25, 1, most))
         for middle in equally_spaced(len(audio), count).astype(int):
             start = max(min(middle - _LENGTH // 2, len(audio) - _LENGTH), 0)
