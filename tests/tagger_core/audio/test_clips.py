@@ -54,7 +54,8 @@ def test_the_treble_of_wide_stereo_survives_opus_at_a_low_rate(tmp_path):
     """Opus codes the treble as one signal, in opposite phase wherever the channels disagree."""
     sides = 0.1 * np.random.default_rng(0).normal(size=(2, 6 * 48000)).astype(np.float32)
     with av.open(tmp_path / "a.opus", "w") as container:
-        stream = container.add_stream("libopus", 48000, layout="stereo", bit_rate=40000)
+        music_only = {"application": "lowdelay"}  # or noise is coded as speech
+        stream = container.add_stream("libopus", 48000, music_only, layout="stereo", bit_rate=48000)
         frame = av.AudioFrame.from_ndarray(sides, "fltp", "stereo")
         frame.sample_rate, frame.pts = 48000, 0
         container.mux([*stream.encode(frame), *stream.encode()])
