@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import BinaryIO
 
-MAX_TAG_BYTES = 128 << 20
-MAX_PARTS = 10_000
+_MAX_TAG_BYTES = 128 << 20
+_MAX_PARTS = 10_000
 _CHUNK_BYTES = 1 << 20
 
 
@@ -27,8 +27,8 @@ class Source:
         return self.file.read(count)
 
     def read(self, start: int, count: int) -> bytes:
-        if count > MAX_TAG_BYTES and start + count <= self.size:
-            raise FormatError(f"a tag is larger than {MAX_TAG_BYTES >> 20} MB")
+        if start + count <= self.size:
+            check_size(count)
         if not 0 <= count <= self.size - start or len(data := self.peek(start, count)) != count:
             raise FormatError("the file is cut short or damaged")
         return data
@@ -87,7 +87,7 @@ class Cursor(io.BytesIO):
     """Reads consecutive values, and never past the end."""
 
     def take(self, count: int) -> bytes:
-        if len(data := self.read(min(count, MAX_TAG_BYTES))) != count:
+        if len(data := self.read(min(count, _MAX_TAG_BYTES))) != count:
             raise FormatError("a field runs past the end of its tag")
         return data
 
@@ -104,7 +104,12 @@ def overwrite(file: BinaryIO, start: int, data: bytes) -> None:
     file.write(data)
 
 
+def check_size(size: int) -> None:
+    if size > _MAX_TAG_BYTES:
+        raise FormatError(f"a tag is larger than {_MAX_TAG_BYTES >> 20} MB")
+
+
 def check_count(count: int) -> None:
     """Stop at a tag or container with more parts than any real one has."""
-    if count > MAX_PARTS:
-        raise FormatError(f"a tag or container has more than {MAX_PARTS:,} parts")
+    if count > _MAX_PARTS:
+        raise FormatError(f"a tag or container has more than {_MAX_PARTS:,} parts")

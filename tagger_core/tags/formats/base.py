@@ -57,16 +57,16 @@ class Container(ABC):
 
     @abstractmethod
     def _cut(self) -> int:
-        """Where the part of the file that mutagen has to change ends."""
+        """Where the part of the file that a write has to change ends."""
 
     @abstractmethod
     def _save(self, copy: BinaryIO, edits: Edits | None) -> None:
-        """Have mutagen make `edits` in a copy of that part, or take the tag away."""
+        """Make `edits` in a copy of that part or, given None, take the tag away."""
 
     def write_copy(self, copy: BinaryIO, block: Block | None) -> None:
         """Fill the empty file `copy` with this one, with `block` as its tag.
 
-        What follows the tag is added after mutagen's save, which would rewrite or drop an ID3v1 tail,
+        What follows the tag is added afterwards: mutagen's save would rewrite or drop an ID3v1 tail,
         stumble over trailing junk, and move all the audio a second time.
         """
         self.check(block)

@@ -1,17 +1,20 @@
-"""ID3 through mutagen: the tag of MP3, WAV and AIFF, and an older tag in other files."""
+"""ID3: the tag of MP3, WAV and AIFF, and an older tag in other files.
+
+mutagen decodes and encodes single frames. Given a whole tag, it would merge, convert or drop others.
+"""
 
 import re
 from collections.abc import Iterable, Iterator
 from io import BytesIO
 from itertools import chain
-from typing import Any, BinaryIO
+from typing import Any
 
-from mutagen import PaddingInfo, id3
+from mutagen import id3
 
 from tagger_core.tags.block import Block, Dialect, Edits, Entry, Field, Keys, Picture
+from tagger_core.tags.formats.placing import in_place
 from tagger_core.tags.raw import UNEXPLAINED, Id3Tag, Item
-from tagger_core.tags.raw.id3 import LONG_NAMES, find_tag, plain_tag, strings
-from tagger_core.tags.source import FormatError, Source, overwrite
+from tagger_core.tags.raw.id3 import LONG_NAMES, plain_tag, strings
 
 _KEYS: Keys = {
     Field.GENRE: ("TCON",),
@@ -29,8 +32,9 @@ _KEYS: Keys = {
     Field.COPYRIGHT: ("TCOP",),
     Field.SPOKEN: ("PCST", "PCS"),
 }
-UNPARSED: dict[str, Any] = {"known_frames": {}, "translate": False, "load_v1": False}
-"""How to load a tag for saving: mutagen merges, converts or drops the frames that it parses."""
+_PADDING_BYTES = 1024
+_ID3V1_REACH = 131  # mutagen takes the letters TAG this near the end for an ID3v1 tag, and cuts it off
+_UNDEFINED_FLAGS = {2: 0x7F, 3: 0x1F, 4: 0x0F}
 _SHORT_NAMES = {long.encode(): short.encode() for short, long in LONG_NAMES.items()}
 _OTHER_SPELLINGS = {"TT2", "TP1", "TAL", "TP2", "TYE", "TRK", "TCO", "TCON?", "TMOO?"}
 
@@ -87,6 +91,8 @@ def pictures(tag: Id3Tag | None) -> Iterator[Picture]:
 
 
 def refusal(tag: Id3Tag | None) -> str | None:
+    if tag and tag.flags & _UNDEFINED_FLAGS[tag.major]:
+        return "its ID3v2 header has flags that no standard defines"
     rest = tag.items[-1].data if tag and tag.items and tag.items[-1].key == UNEXPLAINED else b""
     is_hidden = re.match(rb"(?s)[^\0].*(TCON\0\0|TMOO\0\0|TCO\0\0)", rest)
     return "its ID3v2 tag is damaged ahead of the genre or mood" if is_hidden else None
@@ -97,30 +103,18 @@ def is_text(tag: Id3Tag | None, item: Item) -> bool:
     return not tag or not any(strings(item.data, tag.major)[":" in item.key :]) or bool(_parsed(tag, [item]))
 
 
-def save(loaded: Any, file: BinaryIO, old: Id3Tag | None, edits: Edits, skipped: int = 0) -> None:
-    """Save the `UNPARSED` tag `loaded` in its own version. `file` lacks the first `skipped` bytes."""
-    major = old.major if old else 4
-    kept = [item.data for item in old.items if ID3V2[major].field(item.key) not in edits] if old else []
-    comments = _parsed(old, [item for item in old.items if item.key == "COMM:"]) if old else []
-    for entry in chain.from_iterable(edits.values()):
-        loaded.add(_frame(entry, major, comments[0].lang if comments else "eng"))
-    # mutagen's own list lacks the bytes that aren't frames, and is garbled if the tag had iTunes's
-    # frame sizes or was unsynchronised.
-    loaded.unknown_frames = [b"".join(kept).ljust(11, b"\0")] if kept and major > 2 else []
-
-    def padding(info: PaddingInfo) -> int:
-        if old and old.has_footer:
-            return 0
-        return max(info.get_default_padding(), sum(map(len, kept)) if major == 2 else 0)
-
-    file.seek(0)
-    loaded.save(file, v2_version=max(3, major), v23_sep=None, padding=padding)
-    if old and major == 2:  # mutagen can't write v2.2, so its v2.3 frames get short headers
-        start = old.start - skipped
-        if not (saved := find_tag(Source(file), start)):
-            raise FormatError("its ID3v2.2 tag can't be written")
-        ours = [_SHORT_NAMES[item.data[:4]] + item.data[5:8] + item.data[10:] for item in saved.items]
-        overwrite(file, start, plain_tag(2, ours + kept, saved.end - start))
+def rendered(old: Id3Tag | None, edits: Edits) -> bytes:
+    """The tag `old` with `edits`, in its own version and, if they fit, of its own size."""
+    major, items = (old.major, old.items) if old else (4, ())
+    comments = _parsed(old, [item for item in items if item.key == "COMM:"]) if old else []
+    language = comments[0].lang if comments else "eng"
+    ours = [Item(each.key, _encoded(each, major, language)) for each in chain.from_iterable(edits.values())]
+    placed, new = in_place(ID3V2[major], items, edits, ours)
+    frames = [item.data for item in new + placed]  # in front, since readers stop at a malformed frame
+    if old and old.has_footer:  # which rules out padding
+        return plain_tag(major, frames, has_footer=True)
+    needed, room = 10 + sum(map(len, frames)), old.end - old.start if old else 0
+    return plain_tag(major, frames, room if needed <= room else needed + _PADDING_BYTES)
 
 
 def _parsed(tag: Id3Tag, items: Iterable[Item]) -> list[Any]:
@@ -138,11 +132,16 @@ def _is_latin1(texts: Iterable[str]) -> bool:
     return max("".join(texts), default="") <= "\xff"
 
 
-def _frame(entry: Entry, major: int, language: str) -> Any:
+def _encoded(entry: Entry, major: int, language: str) -> bytes:
     # Text in an unknown code page was read as Latin-1, and written as Latin-1 it is the same bytes again.
     encoding = id3.Encoding.LATIN1
     if entry.is_unicode or not _is_latin1(entry.strings):
         encoding = id3.Encoding.UTF8 if major == 4 else id3.Encoding.UTF16
     name, _, description = entry.key.partition(":")
     text = list(entry.strings) if any(entry.strings) else ["", ""]  # mutagen leaves out one empty string
-    return _FRAMES[name](encoding=encoding, desc=description, lang=language, text=text)
+    alone, saved = id3.ID3(), BytesIO()
+    alone.add(_FRAMES[name](encoding=encoding, desc=description, lang=language, text=text))
+    alone.save(saved, v1=0, v2_version=max(3, major), v23_sep=None, padding=lambda info: _ID3V1_REACH)
+    frame = saved.getvalue()[10:-_ID3V1_REACH]
+    # mutagen can't write v2.2, whose frames differ only in their short headers.
+    return _SHORT_NAMES[frame[:4]] + frame[5:8] + frame[10:] if major == 2 else frame

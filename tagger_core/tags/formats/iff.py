@@ -2,17 +2,16 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator
-from typing import Any, BinaryIO, ClassVar
+from typing import BinaryIO, ClassVar
 
-from mutagen.aiff import AIFF, AIFFInfo
-from mutagen.wave import WAVE
+from mutagen.aiff import AIFFInfo
 
 from tagger_core.tags.block import Block, Dialect, Edits, Entry, Field, Keys, Picture, Texts
 from tagger_core.tags.formats import id3
 from tagger_core.tags.formats.base import Container
 from tagger_core.tags.raw import Item
 from tagger_core.tags.raw.iff import UNKNOWN_SIZE, Chunk, IffInventory
-from tagger_core.tags.source import little, overwrite
+from tagger_core.tags.source import FormatError, little, overwrite
 
 _TEXT_KEYS: Keys = {
     Field.GENRE: ("IGNR",),
@@ -29,7 +28,8 @@ _TEXT_CHUNKS = Dialect("text chunks", _TEXT_KEYS)
 
 class _Chunked(Container):
     new_dialect = id3.ID3V2[4]
-    file_type: ClassVar[Any]
+    format_chunk: ClassVar[bytes]
+    tag_chunk: ClassVar[bytes]
     raw: IffInventory
 
     @abstractmethod
@@ -76,6 +76,8 @@ class _Chunked(Container):
                 return "its ID3 chunk is damaged"
         if own and any((chunk.end - chunk.start) % 2 for chunk in self.raw.chunks if chunk.start < own.start):
             return "a chunk ahead of its tag lacks a pad byte"
+        if not own and self._cut() < self.raw.find(self.format_chunk).end:
+            return "its chunks are damaged ahead of the audio"
         return id3.refusal(tag)
 
     def _is_text(self, item: Item) -> bool:
@@ -84,7 +86,7 @@ class _Chunked(Container):
     def _cut(self) -> int:
         """After the tag or the last chunk, or ahead of the first that is cut short or followed by junk.
 
-        mutagen appends its chunk blindly, and so breaks a streamed file or one without its last pad byte.
+        A chunk at the very end would be lost in the audio of a streamed file, or after a missing pad byte.
         """
         raw = self.raw
         if raw.own:
@@ -98,33 +100,32 @@ class _Chunked(Container):
 
     def _save(self, copy: BinaryIO, edits: Edits | None) -> None:
         raw, cut = self.raw, copy.tell()
-        self._state_size(copy, cut - self.start - 8)
-        file = self.file_type(self._rewound(copy), **id3.UNPARSED)
-        if edits is None:
-            file.tags.delete(self._rewound(copy))
-        else:
-            if file.tags is None:
-                file.add_tags()
-            id3.save(file.tags, self._rewound(copy), raw.id3, edits, self.start)
-        end, size = copy.seek(0, 2), raw.size
+        name, start = (raw.own.name, raw.own.start) if raw.own else (self.tag_chunk, cut)
+        copy.truncate(copy.seek(start))
+        if edits is not None:
+            tag = id3.rendered(raw.id3, edits)
+            copy.write(name + len(tag).to_bytes(4, raw.byte_order) + tag + bytes(len(tag) % 2))
+        end, size = copy.tell(), raw.size
         if cut == raw.end and abs(raw.stated_end - cut) <= 1:
             size = end - self.start - 8
-        elif size not in (0, UNKNOWN_SIZE) and (raw.own.start if raw.own else cut) <= raw.stated_end:
+        elif size not in (0, UNKNOWN_SIZE) and start <= raw.stated_end:
             size += end - cut
-        self._state_size(copy, size)
-
-    def _state_size(self, copy: BinaryIO, size: int) -> None:
-        overwrite(copy, self.start + 4, size.to_bytes(4, self.raw.byte_order))
+        if size > UNKNOWN_SIZE:
+            raise FormatError(f"a tag would take it past the 4 GB that {self.name} can hold")
+        overwrite(copy, self.start + 4, size.to_bytes(4, raw.byte_order))
 
 
 class Wav(_Chunked):
     signature = b"(RIFF|RF64|BW64)....WAVE"
     name = "WAV"
-    file_type = WAVE
+    format_chunk, tag_chunk = b"fmt ", b"id3 "
 
     def _duration(self) -> float:
         """mutagen's is wrong for streamed and compressed files, and it doesn't open RF64."""
-        audio, byte_rate = self.raw.find(b"data"), little(self.raw.body(self.raw.find(b"fmt "))[8:12])
+        audio, byte_rate = (
+            self.raw.find(b"data"),
+            little(self.raw.body(self.raw.find(self.format_chunk))[8:12]),
+        )
         return min(audio.size, audio.end - audio.body) / byte_rate if byte_rate else 0.0
 
     def _text_chunks(self) -> Iterator[Chunk]:
@@ -136,7 +137,7 @@ class Wav(_Chunked):
 class Aiff(_Chunked):
     signature = b"FORM....AIF[FC]"
     name = "AIFF"
-    file_type = AIFF
+    format_chunk, tag_chunk = b"COMM", b"ID3 "
 
     def _duration(self) -> float:
         return float(AIFFInfo(self._rewound(self.source.file)).length)

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from typing import BinaryIO
 
-from mutagen.id3 import ID3
 from mutagen.mp3 import HeaderNotFoundError, MPEGInfo
 
 from tagger_core.tags.block import Edits, Picture
@@ -12,11 +11,9 @@ from tagger_core.tags.formats import ape, id3
 from tagger_core.tags.formats.base import Container, NotOursError
 from tagger_core.tags.raw import Inventory, Item
 from tagger_core.tags.raw.ape import find_tail
-from tagger_core.tags.raw.id3 import FOOTER_FLAG, HEADER, find_tag
-from tagger_core.tags.source import Source, overwrite
+from tagger_core.tags.raw.id3 import HEADER, find_tag
 
 _MAX_FILL_BYTES = 1 << 20
-_ID3V1_REACH = 131
 
 
 class Mp3(Container):
@@ -72,15 +69,6 @@ class Mp3(Container):
         return self._tag.end if self._tag else 0
 
     def _save(self, copy: BinaryIO, edits: Edits | None) -> None:
-        copy.write(bytes(_ID3V1_REACH))  # or mutagen takes the letters TAG near the end for an ID3v1 tag
-        copy.seek(0)
-        loaded = ID3(copy, **id3.UNPARSED) if self._tag else ID3()
-        if edits is None:
-            copy.seek(0)
-            loaded.delete(copy)
-        else:
-            id3.save(loaded, copy, self._tag, edits)
-        end = copy.truncate(copy.seek(0, 2) - _ID3V1_REACH)
-        if self._tag and self._tag.has_footer:  # mutagen leaves the old one behind as junk
-            overwrite(copy, 5, bytes([FOOTER_FLAG]))
-            overwrite(copy, end - 10, b"3DI" + Source(copy).read(3, 7))
+        copy.truncate(copy.seek(0))
+        if edits is not None:
+            copy.write(id3.rendered(self._tag, edits))

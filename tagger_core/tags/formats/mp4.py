@@ -1,6 +1,7 @@
 """MP4 and M4A, with the item list that iTunes writes."""
 
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any, BinaryIO
 
 from mutagen.id3 import TCON
@@ -9,6 +10,7 @@ from mutagen.mp4 import MP4, AtomDataType, MP4FreeForm, MP4Tags
 from tagger_core.tags.block import Block, Dialect, Edits, Entry, Field, Keys, Picture
 from tagger_core.tags.demuxing import has_samples_in
 from tagger_core.tags.formats.base import Container, NotOursError
+from tagger_core.tags.formats.placing import in_place
 from tagger_core.tags.raw import Item
 from tagger_core.tags.raw.mp4 import PADDING, Mp4Inventory
 from tagger_core.tags.source import FormatError, Source, overwrite
@@ -102,28 +104,34 @@ class Mp4(Container):
 
         Left to itself it relabels BMP and GIF covers, merges repeated items and changes types and widths.
         """
-        chain, siblings = self.raw.chain, b""
-        if edits is None or len(chain) == 3:
-            # mutagen never takes a meta box away, and adds a second beside one that has no item list.
-            others = (box for box in self.raw.children(chain[2]) if box.name not in PADDING)
-            siblings = b"".join(map(self.raw.whole, others))
-            overwrite(copy, chain[2].start, _box(b"free", bytes(chain[2].end - chain[2].start - 8)))
+        siblings = self._blank_meta(copy) if edits is None or len(self.raw.chain) == 3 else b""
         if edits is None:
             return
-        tags, items = MP4Tags(), b"".join(item.data for item in self.items_apart_from(edits))
-        for key, texts, _ in (entry for entries in edits.values() for entry in entries):
+        tags, numeric = MP4Tags(), []
+        for key, texts, _ in chain.from_iterable(edits.values()):
             if key == "gnre":  # only an undo asks for it, and mutagen can't write it
                 numbers = (bytes(8) + (TCON.GENRES.index(name) + 1).to_bytes(2) for name in texts)
-                items += _box(b"gnre", b"".join(_box(b"data", number) for number in numbers))
+                numeric.append(Item(key, _box(b"gnre", b"".join(_box(b"data", each) for each in numbers))))
             else:
                 tags[key] = [MP4FreeForm(text.encode()) if key[:4] == "----" else text for text in texts]
-        tags.save(copy, padding=lambda info: max(info.get_default_padding(), len(siblings + items)))
+        room = len(siblings) + sum(len(item.data) for item in self.items_apart_from(edits) + numeric)
+        tags.save(copy, padding=lambda info: max(info.get_default_padding(), room))
         saved = Mp4Inventory(Source(copy), 0)
+        items = chain(*in_place(self.dialect, self.raw.items, edits, numeric + saved.items))
         *_, meta, listed = saved.chain
         free = next(box for box in saved.children(meta) if box.start == listed.end)
         start = meta.body if siblings else listed.start
-        data = siblings + _box(b"ilst", items + saved.whole(listed)[8:])
-        overwrite(copy, start, data + _box(b"free", bytes(free.end - start - len(data) - 8)))
+        data = siblings + _box(b"ilst", b"".join(item.data for item in items))
+        overwrite(copy, start, data + _free(free.end - start - len(data)))
+
+    def _blank_meta(self, copy: BinaryIO) -> bytes:
+        """Make padding of the meta box, and return what it held.
+
+        mutagen never takes one away, and adds a second beside one that has no item list.
+        """
+        meta = self.raw.chain[2]
+        overwrite(copy, meta.start, _free(meta.end - meta.start))
+        return b"".join(self.raw.whole(box) for box in self.raw.children(meta) if box.name not in PADDING)
 
 
 def _text(value: Any) -> str:
@@ -134,3 +142,7 @@ def _text(value: Any) -> str:
 
 def _box(name: bytes, body: bytes) -> bytes:
     return (8 + len(body)).to_bytes(4) + name + body
+
+
+def _free(size: int) -> bytes:
+    return _box(b"free", bytes(size - 8))

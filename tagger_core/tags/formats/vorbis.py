@@ -5,7 +5,7 @@ from base64 import b64decode
 from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import islice, takewhile
+from itertools import chain, islice, takewhile
 from typing import Any, BinaryIO
 
 from mutagen import MutagenError, flac
@@ -17,7 +17,8 @@ from mutagen.oggvorbis import OggVorbis
 
 from tagger_core.tags.block import Block, Dialect, Edits, Entry, Field, Keys, Picture
 from tagger_core.tags.formats.base import Container, NotOursError
-from tagger_core.tags.raw import UNEXPLAINED
+from tagger_core.tags.formats.placing import in_place
+from tagger_core.tags.raw import UNEXPLAINED, Item
 from tagger_core.tags.raw.flac import VENDOR, FlacInventory
 from tagger_core.tags.raw.ogg import FIRST, LAST, MAX_PAGE_BYTES, OggInventory, pages
 from tagger_core.tags.source import FormatError
@@ -81,15 +82,15 @@ class _Commented(Container):
         return None if is_named else "one of its Vorbis comments has no valid name, and a write would lose it"
 
     def _edit(self, tags: Any, edits: Edits) -> None:
-        comments = []
-        for key, data in self.items_apart_from(edits):
+        entries = chain.from_iterable(edits.values())
+        ours = [Item(key, f"{key}={text}".encode()) for key, texts, _ in entries for text in texts]
+        tags[:] = []
+        for key, data in chain(*in_place(self.dialect, self.raw.items, edits, ours)):
             text = data.decode(errors="surrogateescape")
             if key == VENDOR:
                 tags.vendor = _Verbatim(text)
             elif key != UNEXPLAINED:
-                comments.append((key, _Verbatim(text.partition("=")[2])))
-        ours = [(key, text) for entries in edits.values() for key, texts, _ in entries for text in texts]
-        tags[:] = [*comments, *ours]
+                tags.append((key, _Verbatim(text.partition("=")[2])))
 
 
 class Flac(_Commented):

@@ -1,4 +1,4 @@
-"""Walk the bytes of each container without mutagen, to see what mutagen's save did to them."""
+"""Walk the bytes of each container without mutagen, to see what a write did to them."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -22,6 +22,7 @@ class Id3Tag:
     start: int
     end: int
     major: int
+    flags: int
     has_footer: bool
     items: Sequence[Item]
     """The frames, each valid in a tag without flags, then whatever isn't padding."""

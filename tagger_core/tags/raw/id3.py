@@ -7,10 +7,9 @@ from tagger_core.tags.raw import UNEXPLAINED, Id3Tag, Item
 from tagger_core.tags.source import FormatError, Source, check_count
 
 HEADER = re.compile(rb"ID3[\x02-\x04][^\xff].[\0-\x7f]{4}", re.DOTALL)
-FOOTER_FLAG = 0x10
 LONG_NAMES = {"TCO": "TCON", "TXX": "TXXX", "COM": "COMM", "GEO": "GEOB"}
 _FRAME_ID = re.compile(rb"[A-Z0-9]{3}[A-Z0-9 \0]?")
-_UNSYNCHRONISED, _EXTENDED = 0x80, 0x40
+_UNSYNCHRONISED, _EXTENDED, _FOOTER = 0x80, 0x40, 0x10
 _FRAME_UNSYNCHRONISED, _FRAME_HAS_LENGTH = 0x02, 0x01
 _CODECS = ("latin-1", "utf-16", "utf-16-be", "utf-8")
 
@@ -31,7 +30,7 @@ def find_tag(source: Source, start: int) -> Id3Tag | None:
         return None
     major, flags, size = header[3], header[5], _from_syncsafe(header[6:])
     body, end = source.read(start + 10, size), start + 10 + size
-    has_footer = bool(flags & FOOTER_FLAG) and source.peek(end, 3) == b"3DI"
+    has_footer = bool(flags & _FOOTER) and source.peek(end, 3) == b"3DI"
     if flags & _UNSYNCHRONISED and major < 4:
         body = body.replace(b"\xff\0", b"\xff")
     # An extended header holds a checksum and sizes that an edit falsifies. Some writers set only the flag.
@@ -55,13 +54,14 @@ def find_tag(source: Source, start: int) -> Id3Tag | None:
         items[place] = Item("COMM", items[place].data)
     if rest:
         items.append(Item(UNEXPLAINED, rest))
-    return Id3Tag(start, end + 10 * has_footer, major, has_footer, items)
+    return Id3Tag(start, end + 10 * has_footer, major, flags, has_footer, items)
 
 
-def plain_tag(major: int, frames: Iterable[bytes], size: int = 0) -> bytes:
-    """A tag without flags around `frames`, padded to `size` bytes."""
+def plain_tag(major: int, frames: Iterable[bytes], size: int = 0, has_footer: bool = False) -> bytes:
+    """A tag around `frames` as they are, padded to `size` bytes."""
     body = b"".join(frames).ljust(size - 10, b"\0")
-    return b"ID3" + bytes([major, 0, 0]) + _to_syncsafe(len(body)) + body
+    header = bytes([major, 0, _FOOTER * has_footer]) + _to_syncsafe(len(body))
+    return b"ID3" + header + body + (b"3DI" + header) * has_footer
 
 
 def strings(frame: bytes, major: int) -> list[str]:

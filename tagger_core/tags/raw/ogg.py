@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from tagger_core.tags.raw import Inventory, Item
 from tagger_core.tags.raw.flac import comments
-from tagger_core.tags.source import MAX_TAG_BYTES, FormatError, Source, little
+from tagger_core.tags.source import FormatError, Source, check_size, little
 
 FIRST, LAST = 2, 4
 MAX_PAGE_BYTES = 27 + 255 + 255 * 255
@@ -54,8 +54,7 @@ class OggInventory(Inventory):
     def _packet(self) -> bytes:
         parts = []
         for page in self.stream():
-            if page.end - self._head.end > MAX_TAG_BYTES:
-                raise FormatError(f"a tag is larger than {MAX_TAG_BYTES >> 20} MB")
+            check_size(page.end - self._head.end)
             if not page.is_intact:
                 raise FormatError("its Ogg comment header is damaged")
             full = len(page.lacing) - len(page.lacing.lstrip(_FULL))

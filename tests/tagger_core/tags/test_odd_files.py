@@ -87,6 +87,11 @@ def test_a_genre_that_is_not_text_is_not_rewritten(tmp_path):
     check_refused(mp3(tmp_path, frame("TCON", b"\3Caf\xe9", 4), major=4), "aren't text")
 
 
+@pytest.mark.parametrize(("major", "flags"), [(3, 0x10), (4, 0x01)])
+def test_a_tag_with_undefined_flags_is_not_rewritten(tmp_path, major, flags):
+    check_refused(mp3(tmp_path, frame("TIT2", "T", major), major=major, flags=flags), "no standard defines")
+
+
 def test_id3v22_stays_id3v22(tmp_path):
     written = check_round_trip(mp3(tmp_path, frame("TT2", "Rip", 2), frame("TCO", "(13)", 2), major=2))
     tag = ID3(io.BytesIO(written))
@@ -170,6 +175,12 @@ def test_only_the_first_of_stacked_id3_tags_is_written(tmp_path):
 def test_a_frame_that_looks_like_id3v1_is_kept(tmp_path):
     private = frame("PRIV", b"owner\0" + id3v1(), 4)
     assert private in check_round_trip(mp3(tmp_path, private, major=4, flags=0x10, padding=0))
+
+
+def test_a_value_that_looks_like_id3v1_is_written_whole(tmp_path):
+    name = "TAG".ljust(127, "x")
+    write(path := mp3(tmp_path), [genre(name)])
+    assert ID3(path)["TCON"].text == [name]
 
 
 def test_a_wav_keeps_its_id3v22_tag(tmp_path):
@@ -298,6 +309,18 @@ def test_untidy_wav_files_are_written(tmp_path, data):
     assert mutagen.File(io.BytesIO(written[:4] + struct.pack("<I", len(written) - 8) + written[8:]))[
         "TMOO"
     ] == ["Wistful"]
+
+
+def test_a_wav_whose_tag_comes_before_its_format_is_written(tmp_path):
+    tag = chunk(b"id3 ", id3v2(frame("TIT2", "T")))
+    written = check_round_trip(put(tmp_path, "wav", riff(tag, WAV_FORMAT, chunk(b"data", SAMPLES))))
+    assert mutagen.File(io.BytesIO(written))["TCON"].text == ["Zydeco"]
+
+
+def test_an_aiff_whose_format_chunk_runs_past_the_end_is_refused(tmp_path):
+    check_refused(
+        put(tmp_path, "aiff", audio("aiff").replace(b"COMM\0\0", b"COMM\0\x7f")), "chunks are damaged"
+    )
 
 
 def test_an_id3v1_tail_stays_after_an_ape_tag(tmp_path):

@@ -1,3 +1,4 @@
+import mutagen
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -17,6 +18,7 @@ from .builders import (
     genre,
     genres,
     id3v1,
+    id3v2,
     mood,
     mp3,
     mpeg_frames,
@@ -85,6 +87,40 @@ def test_undo_restores_the_encoding_of_a_frame(tmp_path, text):
     path = mp3(tmp_path, frame("TCON", text))
     undo(write(path, [genre("Джаз")]))
     assert frame("TCON", text) in path.read_bytes()
+
+
+@pytest.mark.parametrize("major", [2, 3, 4])
+@pytest.mark.parametrize("kind", ["mp3", "wav"])
+def test_undo_leaves_id3_frames_in_their_order(tmp_path, kind, major):
+    texts = [("TIT2", "T"), ("COMM", "engiTunNORM\0 00"), ("COMM", "deu\0Hi"), ("TCON", "Pop"), ("TPE1", "A")]
+    short = {"TIT2": "TT2", "COMM": "COM", "TCON": "TCO", "TPE1": "TP1"} if major == 2 else {}
+    frames = (frame(short.get(name, name), text + "\0", major) for name, text in texts)
+    tag = id3v2(*frames, major=major, padding=200)
+    wav = riff(WAV_FORMAT, chunk(b"id3 ", tag), chunk(b"data", SAMPLES))
+    path = put(tmp_path, kind, before := tag + mpeg_frames() if kind == "mp3" else wav)
+    change = write(path, ONE_OF_EACH, dj_profile=True, dj_comment=True)
+    assert tags.read_fields(path).comment == "Hi [Earmark: Wistful; Güiro]"
+    undo(change)
+    assert path.read_bytes() == before
+
+
+@pytest.mark.parametrize("kind", ["flac", "ogg"])
+def test_vorbis_comments_keep_their_order(tmp_path, kind):
+    before = [("GENRE", "Pop"), ("COMMENT", "Hi"), ("GENRE", "Soul"), ("TITLE", "T")]
+    file = mutagen.File(path := put(tmp_path, kind))
+    file.tags[:] = before
+    file.save()
+    change = write(path, [genre("Jazz"), mood("Calm")])
+    assert list(mutagen.File(path).tags) == [*before[:3], ("GENRE", "Jazz"), before[3], ("MOOD", "Calm")]
+    undo(change)
+    assert list(mutagen.File(path).tags) == before
+
+
+def test_mp4_items_keep_their_order(tmp_path):
+    path = tagged(tmp_path, "m4a", **{"©nam": "T", "©gen": "Pop", "©cmt": "Hi", "©lyr": "la"})
+    before = list(mutagen.File(path).items())
+    undo(write(path, ONE_OF_EACH, dj_profile=True, dj_comment=True))
+    assert list(mutagen.File(path).items()) == before
 
 
 def test_undo_keeps_what_another_program_put_there_since(tmp_path):

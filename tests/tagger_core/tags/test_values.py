@@ -143,7 +143,7 @@ def test_only_the_first_id3_comment_with_text_gets_the_segment(tmp_path):
     path = mp3(tmp_path, blank, first, second)
     write(path, [mood("Calm")], dj_profile=True, dj_comment=True)
     assert tags.read_fields(path).comment == "8A [Earmark: Calm]"
-    assert blank + second in path.read_bytes()
+    assert blank + frame("COMM", "eng\x008A [Earmark: Calm]\0") + second in path.read_bytes()
 
 
 def test_the_comment_segment_follows_the_fields_and_leaves_the_rest(tmp_path):
