@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 
 from earmark.gui import theme
 from earmark.gui.bridge import Bridge
-from earmark.gui.logs import explain
+from earmark.gui.logs import explain, tell_terminal
 from earmark.gui.system import why_no_window
 from earmark.gui.widgets import message_box
 from earmark.gui.window import Window
@@ -27,8 +27,8 @@ def run(folders: list[Path], library_path: Path | None, model: Path | None, devi
     try:
         library = Library(library_path)
     except EarmarkError as error:
-        print(error, file=sys.stderr)
-        message_box(None, "Earmark can't open the library", explain(error), QMessageBox.Icon.Critical).exec()
+        tell_terminal(str(error))
+        message_box(None, "Earmark can't open the library", str(error), QMessageBox.Icon.Critical).exec()
         return 1
     # Painting enters Python once a cell, and would wait the default 5 ms each time beside a busy thread.
     sys.setswitchinterval(0.0005)
@@ -44,7 +44,7 @@ def run(folders: list[Path], library_path: Path | None, model: Path | None, devi
     for number in _SIGNALS:  # a second one ends the wait below
         signal.signal(number, signal.SIG_DFL)
     if not bridge.close(_PATIENCE_SECONDS):
-        # A thread is loading the model or waiting for a dead drive. The library is built to survive this.
+        # A thread is waiting for a dead drive. The library is built to survive this.
         _leave(status)
     return status
 
@@ -55,7 +55,7 @@ def _start_qt() -> QApplication:
     def listen(kind: QtMsgType, _: object, message: str) -> None:
         said.append(message)
         if kind is QtMsgType.QtFatalMsg:  # Qt aborts when this returns
-            print(why_no_window(said[0]), file=sys.stderr)
+            tell_terminal(why_no_window(said[0]))
             _leave(1)
 
     qInstallMessageHandler(listen)
@@ -69,5 +69,4 @@ def _start_qt() -> QApplication:
 
 
 def _leave(status: int) -> NoReturn:
-    sys.stderr.flush()
     os._exit(status)

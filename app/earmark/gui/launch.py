@@ -1,20 +1,19 @@
 """The way in from the command line. Qt is imported late, so that its failure to load can be explained."""
 
-import sys
 from pathlib import Path
 
-from earmark.gui.logs import start_logging
+from earmark.gui.logs import start_logging, tell_terminal
 from earmark.gui.system import why_no_window
 
 
 def launch(folders: list[Path], library: Path | None, model: Path | None, device: str | None) -> int:
     """Show the window, adding `folders`, and return the exit status once it is closed."""
+    start_logging()
     try:
         import PySide6.QtWidgets  # noqa: F401
     except ImportError as error:
-        print(why_no_window(str(error)), file=sys.stderr)
+        tell_terminal(why_no_window(str(error)))
         return 1
     from earmark.gui.application import run
 
-    start_logging()
     return run(folders, library, model, device)

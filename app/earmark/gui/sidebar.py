@@ -9,11 +9,9 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 
 from earmark.gui import theme
-from earmark.gui.text import one_line, printable, tooltip
+from earmark.gui.text import CATEGORIES, one_line, printable, tooltip
 from tagger_core.library import Counts, Folder, FolderRule, Library, Queue, Recipe, TagInfo, quote, tag_query
-from tagger_core.tag import Category
 
-CATEGORIES = (Category.GENRE, Category.MOOD, Category.INSTRUMENT)
 QUEUES = {
     Queue.UNREVIEWED: ("To review", "Tracks with suggestions that wait for an answer"),
     Queue.UNSURE: ("Unsure", "A suggestion only just passed its threshold"),

@@ -3,6 +3,11 @@
 import html
 from collections.abc import Sequence
 
+from tagger_core.tag import Category
+
+CATEGORIES = (Category.GENRE, Category.MOOD, Category.INSTRUMENT)
+"""In the order in which they are shown."""
+
 
 def printable(value: object) -> str:
     """Qt can't hold the lone surrogates of a path's undecodable bytes. A query takes them escaped too."""

@@ -89,7 +89,7 @@ class Window(QMainWindow):
     def closeEvent(self, event: QCloseEvent) -> None:
         self.analysing.close()
         self.watching.close()
-        self.views.sound.player.release()
+        self.views.sound.shut_down()
         self.views.save(self._preferences)
         self._preferences.sync()
 

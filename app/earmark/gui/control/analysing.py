@@ -9,10 +9,10 @@ from earmark.gui import theme
 from earmark.gui.bridge import Bridge, Lane
 from earmark.gui.control.browsing import Browsing
 from earmark.gui.control.changes import Changes
-from earmark.gui.control.listener import Listener
+from earmark.gui.helper import StoppedError
+from earmark.gui.listener import Heard, Listener
 from earmark.gui.logs import explain, log
 from earmark.gui.sidebar import Overview
-from earmark.gui.sound.plots import Heard
 from earmark.gui.text import count
 from earmark.gui.views import Views
 from earmark.gui.widgets import icon_button
@@ -70,7 +70,7 @@ class Analysing(QObject):
         """Go on with another model or device. A stop may have been the old one's fault, so it is lifted."""
         if self._job:
             self._job.cancel()
-        self._bridge.run(Lane.LISTEN, self._listener.close)
+        self._listener.close()
         self._model, self._listener = model, Listener(model, device)
         self.unstop()
         self.wake()
@@ -101,7 +101,7 @@ class Analysing(QObject):
     def close(self) -> None:
         self._stopped = False
         self._hold()
-        self._bridge.run(Lane.LISTEN, self._listener.close)
+        self._listener.close()
 
     def unstop(self) -> None:
         """New music lifts a stop, but not a pause."""
@@ -162,8 +162,11 @@ class Analysing(QObject):
 
     def _failed(self, error: Exception) -> None:
         self._job = None
-        self._views.notice.warn(f"Analysis has stopped. {explain(error)}")
-        self._stop()
+        if isinstance(error, StoppedError):  # for another model, or for good
+            self.wake()
+        else:
+            self._views.notice.warn(f"Analysis has stopped. {explain(error)}")
+            self._stop()
 
     def _note(self, overview: Overview) -> None:
         self._pending = overview.counts.pending
@@ -215,4 +218,5 @@ class Analysing(QObject):
 
     def _unheard(self, error: Exception) -> None:
         self._views.menus.timeline.setChecked(False)
-        self._views.notice.warn(f"There is no timeline. {explain(error)}")
+        if not isinstance(error, StoppedError):
+            self._views.notice.warn(f"There is no timeline. {explain(error)}")

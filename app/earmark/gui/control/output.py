@@ -24,7 +24,8 @@ class Output(QObject):
         self._tags: list[TagInfo] = []
         self.write = WriteDialog(views.window, bridge, views.notice)
         self.playlist = PlaylistDialog(views.window, bridge, preferences)
-        self.write.starting.connect(views.sound.player.release)
+        self.write.starting.connect(views.sound.release)
+        self.write.finished.connect(views.sound.resume)
         menus = views.menus
         menus.write.triggered.connect(lambda: self.write.ask(views.table.selected_ids()))
         menus.undo_write.triggered.connect(self.write.ask_undo)

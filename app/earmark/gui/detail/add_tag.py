@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from PySide6.QtCore import Signal
 
 from earmark.gui.completing import CompletingField
-from earmark.gui.sidebar import CATEGORIES
+from earmark.gui.text import CATEGORIES
 from tagger_core.tag import Tag, spelling_key
 
 _MOST = 7

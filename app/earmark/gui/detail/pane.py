@@ -13,8 +13,7 @@ from earmark.gui.detail.main_genre import MainGenre
 from earmark.gui.detail.rows import Section
 from earmark.gui.detail.subject import KEYS, Subject
 from earmark.gui.menus import Menus
-from earmark.gui.sidebar import CATEGORIES
-from earmark.gui.text import clock, count, tooltip
+from earmark.gui.text import CATEGORIES, clock, count, tooltip
 from earmark.gui.tracks.columns import problem
 from earmark.gui.widgets import STRETCH, Label, Line, button, column, holding, row
 from tagger_core.errors import FileError

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from earmark.gui.sidebar import CATEGORIES
+from earmark.gui.text import CATEGORIES
 from tagger_core.library import Decision, Library, SharedTag, TagState, TrackDetail
 from tagger_core.tag import Tag
 

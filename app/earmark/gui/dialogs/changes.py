@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QTableV
 
 from earmark.gui.chips import GAP, draw_chip
 from earmark.gui.dialogs.base import TextTable
-from earmark.gui.sidebar import CATEGORIES
+from earmark.gui.text import CATEGORIES
 from earmark.gui.tracks.model import Index
 from tagger_core.library import FileChange, TagState
 

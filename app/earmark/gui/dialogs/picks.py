@@ -8,8 +8,7 @@ from PySide6.QtGui import QColor, QKeyEvent
 from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
 from earmark.gui import theme
-from earmark.gui.sidebar import CATEGORIES
-from earmark.gui.text import one_line
+from earmark.gui.text import CATEGORIES, one_line
 from tagger_core.library import TagInfo, tag_query
 from tagger_core.tag import Category, Tag
 

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QGridLayout, QSlider, QWidget
 from earmark.gui.bridge import Bridge, Lane
 from earmark.gui.dialogs.base import Dialog
 from earmark.gui.dialogs.model import ModelChoice
-from earmark.gui.sidebar import CATEGORIES
+from earmark.gui.text import CATEGORIES
 from earmark.gui.widgets import STRETCH, Label, row
 from tagger_core.library import Library, Settings
 

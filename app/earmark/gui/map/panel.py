@@ -6,8 +6,7 @@ from PySide6.QtGui import QColor, QCursor, QPixmap
 from PySide6.QtWidgets import QComboBox, QGridLayout, QPushButton, QToolButton, QWidget
 
 from earmark.gui.map.plot import COLOURS, OTHER_COLOUR, MapPlot
-from earmark.gui.sidebar import CATEGORIES
-from earmark.gui.text import count, one_line
+from earmark.gui.text import CATEGORIES, count, one_line
 from earmark.gui.tracks.model import as_ids
 from earmark.gui.widgets import STRETCH, Label, Line, column, holding, row
 from tagger_core.library import CARRIED, Layout, SoundMap, Track

@@ -8,12 +8,14 @@ from PySide6.QtWidgets import QStackedLayout, QToolButton, QWidget
 
 from earmark.gui import theme
 from earmark.gui.bridge import Bridge, Lane
+from earmark.gui.helper import Helper, StoppedError
+from earmark.gui.listener import Heard
 from earmark.gui.sound.player import Player
-from earmark.gui.sound.plots import Heard, Plots
+from earmark.gui.sound.plots import Plots
 from earmark.gui.text import clock
 from earmark.gui.widgets import Label, Line, action_button, column, row
 from tagger_core.audio.spectrogram import Spectrogram, spectrogram
-from tagger_core.errors import FileError
+from tagger_core.errors import EarmarkError, FileError
 from tagger_core.library import Status, TrackDetail
 
 _SETTLE_MS = 100  # so that holding an arrow key decodes nothing
@@ -29,6 +31,7 @@ class SoundPanel(QWidget):
         self.player = Player(self)
         self.plots = Plots()
         self._bridge = bridge
+        self._decoder = Helper("decoder")
         self._play, self._timeline = play, timeline
         self._detail: TrackDetail | None = None
         self._path: Path | None = None
@@ -73,6 +76,7 @@ class SoundPanel(QWidget):
         self._play.setEnabled(path is not None)
         if path != self._path:
             self._path = path
+            self._decoder.interrupt()
             self.plots.clear_track()
             self.player.load(path)
             self._settled.start()
@@ -80,6 +84,20 @@ class SoundPanel(QWidget):
             self.plots.show_clips(detail.clip_starts, detail.clip_seconds)
         else:
             self._say("This track can't be played." if detail else "Select one track to hear and see it.")
+
+    def release(self) -> None:
+        """Let go of the file, which Windows wouldn't let a write replace."""
+        self.player.release()
+        self._settled.stop()
+        self._decoder.interrupt()
+
+    def resume(self) -> None:
+        if not self.plots.duration:
+            self._settled.start()
+
+    def shut_down(self) -> None:
+        self.release()
+        self._decoder.close()
 
     def skip(self, direction: int) -> None:
         if self._path and (seconds := self.player.seconds + direction * _SKIP_SECONDS) < self._length():
@@ -92,14 +110,25 @@ class SoundPanel(QWidget):
 
     def _fetch(self) -> None:
         if path := self._path:
-            self._bridge.read(lambda _: (path, _spectrogram(path)), self._fetched, lane=Lane.MEDIA)
+            self._bridge.read(lambda _: (path, self._decode(path)), self._fetched, lane=Lane.MEDIA)
 
-    def _fetched(self, answer: tuple[Path, Spectrogram | FileError]) -> None:
+    def _decode(self, path: Path) -> Spectrogram | EarmarkError | None:
+        """Runs in the bridge's thread. None if it is no longer wanted."""
+        try:
+            return self._decoder.call(spectrogram, path) if path == self._path else None
+        except StoppedError:
+            return None
+        except EarmarkError as error:
+            return error
+
+    def _fetched(self, answer: tuple[Path, Spectrogram | EarmarkError | None]) -> None:
         path, result = answer
-        if path != self._path:
+        if path != self._path or result is None:
             return
-        if isinstance(result, FileError):
-            self._say(f"There is no spectrogram: {result.cause}.")
+        if isinstance(result, EarmarkError):
+            self._say(
+                f"There is no spectrogram: {result.cause if isinstance(result, FileError) else result}."
+            )
             return
         self.plots.show_spectrogram(result)
         self._stack.setCurrentWidget(self.plots)
@@ -132,10 +161,3 @@ class SoundPanel(QWidget):
     def _show_playing(self, playing: bool) -> None:
         self._play.setText("&Pause" if playing else "&Play")
         self._play.setIcon(theme.icon("pause" if playing else "play"))
-
-
-def _spectrogram(path: Path) -> Spectrogram | FileError:
-    try:
-        return spectrogram(path)
-    except FileError as error:
-        return error

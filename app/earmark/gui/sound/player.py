@@ -36,7 +36,7 @@ class Player(QObject):
             self.play()
 
     def release(self) -> None:
-        """Stop and close the file, which Windows wouldn't let a write replace."""
+        """Stop, and close the file."""
         self._set_playing(False)
         if self._media:
             self._media.setSource(QUrl())

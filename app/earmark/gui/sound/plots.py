@@ -1,16 +1,15 @@
 """The mel spectrogram, and under it the timeline of tags, on one time axis."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from numpy.typing import NDArray
 from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QColor
 
 from earmark.gui import theme
+from earmark.gui.listener import Heard
 from earmark.gui.text import clock, one_line
 from tagger_core.audio.spectrogram import FLOOR_DECIBELS, Spectrogram
 
@@ -22,15 +21,6 @@ _TIMELINE_COLUMNS = 1000
 _TIMELINE_ROWS = 10
 _ROW_PIXELS = 8
 _NARROW_AXIS, _WIDE_AXIS = 54, 104
-
-
-@dataclass(frozen=True, eq=False)
-class Heard:
-    """Where in a track its tags are heard."""
-
-    names: Sequence[str]
-    centres: NDArray[np.float64]  # [clips], seconds
-    scores: NDArray[np.float32]  # [tags, clips]
 
 
 class _TimeAxis(pg.AxisItem):  # type: ignore[misc]
