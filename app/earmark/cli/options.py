@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import tagger_core
-from tagger_core import Category, EarmarkError, Tag
+from tagger_core import EarmarkError, Tag
 
 if TYPE_CHECKING:
     from tagger_core import Analyser, Library
@@ -86,16 +86,7 @@ def selection(query: str | None, everything: bool) -> str:
     return query or ""
 
 
-def parse_tag(text: str) -> Tag:
-    category, _, name = (part.strip() for part in text.partition(":"))
-    if category.lower() not in tuple(Category) or not name:
-        raise EarmarkError(f"A tag is genre:NAME, mood:NAME or instrument:NAME, and {text!r} is not.")
-    # As in a query, so that a term can be pasted.
-    is_quoted = len(name) > 2 and name[0] == name[-1] == '"'
-    return Tag(Category(category.lower()), name[1:-1] if is_quoted else name)
-
-
 def parse_tags(texts: list[str] | None) -> list[Tag]:
     if not texts:
         raise EarmarkError("Name the tags with --tag CATEGORY:NAME.")
-    return [parse_tag(text) for text in texts]
+    return [Tag.parse(text) for text in texts]

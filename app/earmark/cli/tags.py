@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from earmark.cli import options, terminal
-from tagger_core import EarmarkError
+from tagger_core import EarmarkError, Tag
 
 
 def run(
@@ -30,6 +30,6 @@ def run(
                 terminal.say(each.tag, each.tracks, *["hidden"] * each.hidden, *["renamed"] * each.renamed)
             return
         if rename is not None or reset:
-            library.rename_tag(options.parse_tag(tag), rename, job)
+            library.rename_tag(Tag.parse(tag), rename, job)
         if hide is not None:
-            library.hide_tag(options.parse_tag(tag), hide, job)
+            library.hide_tag(Tag.parse(tag), hide, job)

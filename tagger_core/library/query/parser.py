@@ -26,7 +26,7 @@ from tagger_core.library.query.tree import (
     Text,
     TextField,
 )
-from tagger_core.tag import Category, Tag, fold
+from tagger_core.tag import Category, NotATagError, Tag, fold
 
 FIELDS = (*Category, *TextField, *NumberField, "is", "has", "like", "teach")
 # SQLite's own parser sets these.
@@ -84,6 +84,8 @@ def parse(query: str) -> Node:
     """Raises QueryError."""
     if len(query) > MAX_LENGTH:
         raise QueryError(f"A query has at most {MAX_LENGTH:,} characters.", query, MAX_LENGTH, len(query))
+    if not query:  # building the parser would be a twentieth of a short command's time
+        return And(())
     try:
         tree = _parser().parse(query)
     except UnexpectedToken as error:
@@ -160,10 +162,10 @@ class _Builder:
         if name == "like":
             return Like(text, span)
         if name == "teach":
-            category, _, tag = text.partition(":")
-            if fold(category) not in tuple(Category) or not tag:
-                raise self._mistake('teach: takes a tag, such as teach:"mood:peak time".', value)
-            return Teaches(Tagged(Tag(Category(fold(category)), tag), span))
+            try:
+                return Teaches(Tagged(Tag.parse(text), span))
+            except NotATagError:
+                raise self._mistake('teach: takes a tag, such as teach:"mood:peak time".', value) from None
         near = get_close_matches(name, FIELDS, n=1)
         message = f"{field} is not a field; put quotes around text that holds a colon."
         raise self._mistake(message, field, f"{near[0]}:" if near else None)
