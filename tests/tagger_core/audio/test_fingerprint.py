@@ -1,3 +1,5 @@
+import struct
+
 import mutagen
 import numpy as np
 import pytest
@@ -38,6 +40,22 @@ def test_tags_after_the_audio_of_an_mp3_are_no_part_of_it(tmp_path, seconds):
     ape.save(path)
     path.write_bytes(path.read_bytes() + b"TAG" + b"A title".ljust(125, b"\0"))
     assert fingerprint(path) == before
+
+
+def monkeys_audio(path, seed):
+    """FFmpeg can't encode it, but a header and one frame of noise are enough for the demuxer."""
+    frame = np.random.default_rng(seed).bytes(20_000)
+    descriptor = struct.pack("<4sH2x7I16x", b"MAC ", 3990, 52, 24, 4, 0, len(frame), 0, 0)
+    header = struct.pack("<HHIIIHHI", 2000, 0, 73728, 44100, 1, 16, 2, 44100)
+    path.write_bytes(descriptor + header + struct.pack("<I", 80) + frame)
+    return path
+
+
+def test_tags_after_a_short_monkeys_audio_file_are_no_part_of_it(tmp_path):
+    before = fingerprint(path := monkeys_audio(tmp_path / "a.ape", seed=1))
+    retag(path)
+    path.write_bytes(path.read_bytes() + b"TAG" + b"A title".ljust(125, b"\0"))
+    assert fingerprint(path) == before != fingerprint(monkeys_audio(tmp_path / "b.ape", seed=2))
 
 
 @pytest.mark.parametrize("suffix", [".wav", ".mp3", ".flac", ".m4a"])
