@@ -5,9 +5,9 @@ from tagger_core.library.job import Job, Progress
 from tagger_core.library.library import Library
 from tagger_core.library.query.completion import Completion
 from tagger_core.library.query.parser import like_query, quote, tag_query, teach_query
-from tagger_core.library.query.sql import CARRIED
 from tagger_core.library.recipe import Exported, Picked, Recipe
 from tagger_core.library.records import (
+    CARRIED,
     Agreement,
     Counts,
     Decision,

@@ -12,12 +12,13 @@ from sqlalchemy import ColumnElement, Connection, bindparam, insert, select, upd
 from tagger_core.analysis.result import Analysis
 from tagger_core.errors import FileError, UnreachableError
 from tagger_core.library import learning, models, paths, rules, similarity, storing, suggestions
+from tagger_core.library.arrays import among
 from tagger_core.library.database import Database
 from tagger_core.library.job import Job
 from tagger_core.library.query import flags, selecting
 from tagger_core.library.records import Selection
 from tagger_core.library.reports import Outcome
-from tagger_core.library.schema import among, embeddings, scores, tracks
+from tagger_core.library.schema import embeddings, scores, tracks
 from tagger_core.library.storing import Known
 from tagger_core.models.spec import ModelSpec
 
@@ -118,7 +119,7 @@ class _Run:
         track = self._sent.pop(result.path)
         # A share that drops while a file is being read can look like a broken file.
         if isinstance(result, FileError) and (
-            isinstance(result, UnreachableError) or not _answers(track.path)
+            isinstance(result, UnreachableError) or paths.is_gone(track.path)
         ):
             if track.id in self._aside:
                 return
@@ -155,21 +156,13 @@ class _Run:
                     paths.decode(folder), "the folder is gone or doesn't answer; its tracks wait"
                 )
         self._aside.add(track.id)
-        if not _answers(track.path):
+        if paths.is_gone(track.path):
             self._gone.append(track)
         return UnreachableError(error.path, error.cause)
 
     def _count(self, db: Connection) -> None:
         self._left = len(set(selecting.ids(db, "", flags.PENDING)) - self._aside)
         self._counted = time.monotonic()
-
-
-def _answers(path: bytes) -> bool:
-    try:
-        paths.decode(path).stat()
-    except OSError as error:
-        return isinstance(error, PermissionError)
-    return True
 
 
 def _store(db: Connection, spec: ModelSpec, results: list[tuple[Known, Analysis | FileError]]) -> None:

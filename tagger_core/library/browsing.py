@@ -8,10 +8,11 @@ from sqlalchemy import Connection, select
 
 from tagger_core.analysis.suggest import Prediction, Strictness, describe, thresholds
 from tagger_core.library import file_values, models, paths, schema, settings, vocabulary
+from tagger_core.library.arrays import among
 from tagger_core.library.database import Database
 from tagger_core.library.query import flags
 from tagger_core.library.records import Decision, Origin, Status, TagState, Track, TrackDetail, TrackTag
-from tagger_core.library.schema import among, embeddings, scores, track_tags
+from tagger_core.library.schema import embeddings, scores, track_tags
 from tagger_core.tag import Category, Tag
 
 _PAGE = 500

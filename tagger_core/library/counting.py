@@ -1,18 +1,27 @@
 """Numbers about many tracks."""
 
-from collections import defaultdict
-from typing import Any
+import numpy as np
+from sqlalchemy import Integer, func, select
 
-from sqlalchemy import func, select
-
-from tagger_core.library import schema, vocabulary
+from tagger_core.library import models, schema, vocabulary
+from tagger_core.library.arrays import among, columns
 from tagger_core.library.database import Database
 from tagger_core.library.query import flags, selecting
-from tagger_core.library.query.sql import CARRIED
 from tagger_core.library.query.tree import Flag
-from tagger_core.library.records import Agreement, Counts, Queue, Selection, SharedTag, TagInfo, TagState
-from tagger_core.library.schema import among, track_tags, tracks
+from tagger_core.library.records import (
+    CARRIED,
+    Agreement,
+    Counts,
+    Queue,
+    Selection,
+    SharedTag,
+    TagInfo,
+    TagState,
+)
+from tagger_core.library.schema import track_tags, tracks
 from tagger_core.tag import Category, Tag, fold
+
+_STATES = max(TagState) + 1
 
 
 def counts(database: Database) -> Counts:
@@ -30,7 +39,9 @@ def pending(database: Database) -> int:
 
 def tags(database: Database) -> list[TagInfo]:
     tag, row = schema.tags.c, track_tags.c
-    carriers = select(func.count()).where(row.tag_id == tag.id, row.state.in_(CARRIED)).scalar_subquery()
+    # All rows less the few that don't count: naming a generated column makes SQLite visit the table.
+    every = select(func.count()).where(row.tag_id == tag.id)
+    carriers = every.scalar_subquery() - every.where(row.state > max(CARRIED)).scalar_subquery()
     rows = select(tag.category, vocabulary.shown_name, carriers, tag.hidden, tag.own_name.is_not(None))
     with database.read() as db:
         found = [
@@ -42,24 +53,26 @@ def tags(database: Database) -> list[TagInfo]:
 
 def agreement(database: Database, selection: Selection) -> Agreement:
     row = track_tags.c
-    sums = select(
-        row.tag_id,
-        row.state,
-        func.count().label("tracks"),
-        func.total(row.confidence).label("confidence"),
-        func.count(row.confidence).label("suggested"),
-    )
-    by_tag: dict[int, list[Any]] = defaultdict(list)
+    kind = row.tag_id * _STATES + row.state
+    score = func.coalesce((row.confidence * models.SCORE_STEPS).cast(Integer), 0)
     with database.read() as db:
         ids = selecting.ids(db, selection)
-        for group in db.execute(sums.where(among(row.track_id, ids)).group_by(row.tag_id, row.state)):
-            by_tag[group.tag_id].append(group)
-        names = vocabulary.shown(db, by_tag)
-    shared = []
-    for tag_id, groups in by_tag.items():
-        states = {TagState(group.state): group.tracks for group in groups}
-        suggested = sum(group.suggested for group in groups)
-        mean = sum(group.confidence for group in groups) / suggested if suggested else None
-        shared.append(SharedTag(names[tag_id], states, sum(states.get(state, 0) for state in CARRIED), mean))
+        # SQLite would sort a million rows to group them.
+        kinds, steps = columns(db, select(kind, score).where(among(row.track_id, ids)))
+        tag_ids = kinds // _STATES
+        names = vocabulary.shown(db, np.flatnonzero(np.bincount(tag_ids)).tolist())
+    sizes = np.bincount(kinds, minlength=(max(names, default=0) + 1) * _STATES).reshape(-1, _STATES).tolist()
+    totals, suggested = (
+        np.bincount(tag_ids, weights).tolist() for weights in (steps / models.SCORE_STEPS, steps > 0)
+    )
+    shared = [
+        SharedTag(
+            tag,
+            {state: sizes[i][state] for state in TagState if sizes[i][state]},
+            sum(sizes[i][state] for state in CARRIED),
+            totals[i] / suggested[i] if suggested[i] else None,
+        )
+        for i, tag in names.items()
+    ]
     shared.sort(key=lambda each: (each.tag.category, -each.tracks, -(each.confidence or 0), each.tag))
     return Agreement(len(ids), tuple(shared))

@@ -6,6 +6,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
+from urllib.parse import quote
 
 from filelock import FileLock, Timeout
 from platformdirs import user_data_path
@@ -27,7 +28,10 @@ def default_path() -> Path:
 class Database:
     def __init__(self, path: Path) -> None:
         self._path = Path(os.path.realpath(path))
-        self._engine = create_engine("sqlite://", creator=self._connect, poolclass=QueuePool, max_overflow=-1)
+        # The connection that was used last has the warmest cache.
+        self._engine = create_engine(
+            "sqlite://", creator=self._connect, poolclass=QueuePool, max_overflow=-1, pool_use_lifo=True
+        )
         with self._errors():
             if self._revision() != migrations.HEAD:
                 self._migrate()
@@ -88,7 +92,8 @@ class Database:
         return LibraryError(f"The library {self._path} can't be used: {cause}.")
 
     def _open(self, mode: str) -> sqlite3.Connection:
-        uri = f"{self._path.as_uri()}?mode={mode}"
+        # Not `as_uri`, which names a host for a Windows share, and SQLite refuses that.
+        uri = f"file:{quote(bytes(self._path))}?mode={mode}"
         return sqlite3.connect(uri, _BUSY_SECONDS, isolation_level=None, check_same_thread=False, uri=True)
 
     def _connect(self) -> sqlite3.Connection:

@@ -11,12 +11,13 @@ from sqlalchemy.dialects.sqlite import insert
 
 from tagger_core.errors import UnreachableError
 from tagger_core.library import paths, queues, reading, rereading, storing, vocabulary
+from tagger_core.library.arrays import among
 from tagger_core.library.database import Database
 from tagger_core.library.job import Job
 from tagger_core.library.query import flags, selecting
 from tagger_core.library.records import Decision, Origin, Selection, TagState
 from tagger_core.library.reports import Acceptable, Assignment, Decided
-from tagger_core.library.schema import among, tags, track_tags, tracks
+from tagger_core.library.schema import tags, track_tags, tracks
 from tagger_core.tag import Tag
 
 _Rows = Select[Any, Any, Any, Any]
@@ -148,9 +149,8 @@ def _carry_out(db: Connection, ids: Sequence[int], plan: _Plan, origin: Origin |
 
 def _assign(db: Connection, assignments: Sequence[Assignment]) -> None:
     names = ["track_id", "tag_id", "decision", "origin"]
-    ids = func.json_each(bindparam("ids")).table_valued("value")
     # Through `tracks`, since some may have been forgotten by the time a decision is undone.
-    rows = select(tracks.c.id, *map(bindparam, names[1:])).where(tracks.c.id.in_(select(ids.c.value)))
+    rows = select(tracks.c.id, *map(bindparam, names[1:])).where(among(tracks.c.id, bindparam("ids")))
     put = insert(track_tags).from_select(names, rows)
     values = {"decision": put.excluded.decision, "origin": put.excluded.origin}
     db.execute(

@@ -1,39 +1,35 @@
 """Which tracks are examples for and against each tag."""
 
-import json
 from collections import defaultdict
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 from sqlalchemy import ColumnElement, Connection, func, select
 
 from tagger_core.library import models, queues, vocabulary
+from tagger_core.library.arrays import Numbers, unpack
 from tagger_core.library.records import Decision, Origin
 from tagger_core.library.schema import track_tags
 from tagger_core.tag import Category
 
-Ids = NDArray[np.int64]
-_NONE: Ids = np.empty(0, np.int64)
+_NONE: Numbers = np.empty(0, np.int64)
 _FROM_FILES = (Category.GENRE, Category.MOOD)
 _row = track_tags.c
 
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
-    yes: Ids
-    no: Ids
+    yes: Numbers
+    no: Numbers
 
 
-def gather(db: Connection, model: models.Model, eligible: Ids, from_files: bool) -> dict[int, Evidence]:
+def gather(db: Connection, model: models.Model, eligible: Numbers, from_files: bool) -> dict[int, Evidence]:
     """By tag. A suggestion that was accepted in bulk is no example, in the file or out of it."""
 
-    def by_tag(*conditions: ColumnElement[bool]) -> dict[int, Ids]:
+    def by_tag(*conditions: ColumnElement[bool]) -> dict[int, Numbers]:
         # The sum keeps SQLite from going through the tags' index, which would visit the table out of order.
-        rows = select(_row.tag_id, func.json_group_array(_row.track_id)).where(*conditions)
-        found = {
-            tag_id: np.array(json.loads(ids)) for tag_id, ids in db.execute(rows.group_by(_row.tag_id + 0))
-        }
+        rows = select(_row.tag_id, func.group_concat(_row.track_id)).where(*conditions)
+        found = {tag_id: unpack(ids) for tag_id, ids in db.execute(rows.group_by(_row.tag_id + 0))}
         return defaultdict(lambda: _NONE, {i: ids[np.isin(ids, eligible)] for i, ids in found.items()})
 
     named = _row.origin == Origin.NAMED

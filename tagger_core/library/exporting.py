@@ -14,9 +14,9 @@ from tagger_core.library import browsing, counting, paths, picking, schema
 from tagger_core.library.database import Database
 from tagger_core.library.job import Job
 from tagger_core.library.query.parser import parse, tag_query
-from tagger_core.library.query.sql import CARRIED, Query
+from tagger_core.library.query.sql import Query
 from tagger_core.library.recipe import Exported, Picked, Recipe
-from tagger_core.library.records import Sort, Track
+from tagger_core.library.records import CARRIED, Sort, Track
 from tagger_core.playlists import Entry, PathStyle, Rules
 from tagger_core.tag import Category, Tag
 

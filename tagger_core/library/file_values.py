@@ -7,9 +7,10 @@ from sqlalchemy import Connection, case, exists, null, select, update
 from sqlalchemy.dialects.sqlite import insert
 
 from tagger_core.library import queues, vocabulary
+from tagger_core.library.arrays import among
 from tagger_core.library.paths import storable
 from tagger_core.library.records import Decision, Origin, TagState
-from tagger_core.library.schema import among, tags, track_tags, tracks
+from tagger_core.library.schema import tags, track_tags, tracks
 from tagger_core.tag import Category, Tag
 
 

@@ -8,10 +8,11 @@ from sqlalchemy.dialects.sqlite import insert
 
 from tagger_core.errors import FileError
 from tagger_core.library import paths
+from tagger_core.library.arrays import among
 from tagger_core.library.database import Database
 from tagger_core.library.query import selecting
 from tagger_core.library.records import Folder, FolderRule, Selection
-from tagger_core.library.schema import among, folders, tracks, videos
+from tagger_core.library.schema import folders, tracks, videos
 
 
 def add(database: Database, named: Iterable[Path]) -> None:

@@ -17,6 +17,7 @@ from tagger_core.models.spec import ModelSpec
 from tagger_core.tag import Category, Tag
 
 SCORE = np.dtype(">f2")
+SCORE_STEPS = 1 << 24  # every float16 is a whole number of these to the unit
 EMBEDDING = np.dtype("<f2")
 CLIP_START = np.dtype("<f4")
 WEIGHT = np.dtype("<f4")

@@ -3,6 +3,7 @@
 import os
 from collections import defaultdict
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 from sqlalchemy import ColumnElement, func, select
@@ -10,6 +11,7 @@ from sqlalchemy import ColumnElement, func, select
 from tagger_core.errors import UnreachableError
 from tagger_core.library import paths, reading, storing
 from tagger_core.library.database import Database
+from tagger_core.library.reading import Reading
 from tagger_core.library.schema import tracks
 from tagger_core.library.storing import Known
 
@@ -39,16 +41,33 @@ class _Twins:
         return track
 
 
+@dataclass
+class _Peers:
+    """The fingerprinted tracks whose length is one whole number of seconds."""
+
+    one_has_left: bool = False
+    inodes: set[int] = field(default_factory=set)
+
+
 class Moves:
     """For one scan. Only tracks from before it can have moved, so a first scan pays nothing."""
 
     def __init__(self, database: Database) -> None:
         self._database = database
         self._twins: dict[bytes | str, _Twins] = {}
+        self._peers: dict[int, _Peers] = {}
         self.claimed: set[int] = set()
         with database.read() as db:
             self._last = db.scalar(select(func.max(tracks.c.id)))
-            self.by_audio = bool(db.scalar(select(tracks.c.id).where(tracks.c.fingerprint > b"").limit(1)))
+
+    def may_have_moved(self, read: Reading, status: os.stat_result) -> bool:
+        """Whether a track of this length has left its place. Only then is the file worth a fingerprint."""
+        if self._last is None:
+            return False
+        seconds = int(read.duration or 0)
+        # An MP3 that doesn't state its length gets one from its size, which a tag at its end adds to.
+        near = map(self._peers_of, range(seconds - 1, seconds + 2))
+        return any(each.one_has_left or status.st_ino in each.inodes for each in near)
 
     def claim(self, path: Path, status: os.stat_result, fingerprint: bytes | None) -> Known | None:
         """The track that has left its place and is now at `path`, if any."""
@@ -57,14 +76,34 @@ class Moves:
         track = None
         if fingerprint:
             track = self._find(fingerprint, tracks.c.fingerprint == fingerprint).take(path, status)
-        if not track:
-            # A track that was never analysed or decided on has no fingerprint, and only its place to lose.
-            start = paths.stamp(status).rpartition(":")[0]
+        # A track that was never analysed or decided on has no fingerprint, and only its place to lose.
+        if not track and (start := _size_and_time(paths.stamp(status))) in self._unheard:
             alike = tracks.c.stamp.between(f"{start}:", f"{start};") & tracks.c.fingerprint.is_(None)
             track = self._find(start, alike).take(path, status)
         if track:
             self.claimed.add(track.id)
         return track
+
+    @cached_property
+    def _unheard(self) -> set[str]:
+        stamps = select(func.group_concat(tracks.c.stamp))
+        with self._database.read() as db:
+            joined = db.scalar(stamps.where(tracks.c.fingerprint.is_(None), tracks.c.id <= self._last))
+        return set(map(_size_and_time, (joined or "").split(",")))
+
+    def _peers_of(self, seconds: int) -> _Peers:
+        if seconds not in self._peers:
+            alike = (tracks.c.stated >= seconds, tracks.c.stated < seconds + 1, tracks.c.id + 0 <= self._last)
+            with self._database.read() as db:
+                known = storing.known(db, *alike, func.length(tracks.c.fingerprint) > 0)
+            peers = self._peers[seconds] = _Peers(any(track.missing for track in known))
+            for track in known:
+                status = None if peers.one_has_left else paths.status(track.path)
+                if status is None or paths.stamp(status) != track.stamp:
+                    peers.one_has_left = True
+                    break
+                peers.inodes.add(status.st_ino)
+        return self._peers[seconds]
 
     def _find(self, key: bytes | str, alike: ColumnElement[bool]) -> _Twins:
         if key in self._twins:
@@ -90,3 +129,8 @@ class Moves:
         if candidates:
             self._twins[key] = twins
         return twins
+
+
+def _size_and_time(stamp: str) -> str:
+    """What a move keeps of a stamp."""
+    return stamp.rpartition(":")[0]

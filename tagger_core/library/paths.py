@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from sqlalchemy import ColumnElement, and_, or_
@@ -17,7 +18,22 @@ def decode(stored: bytes) -> Path:
 
 def real(path: Path | str) -> bytes:
     """One spelling for a folder, however it was reached."""
-    return os.fsencode(os.path.realpath(path))
+    resolved = Path(os.path.realpath(path))
+    spelled = Path(resolved.anchor)
+    for name in resolved.parts[1:]:
+        spelled /= _listed_name(spelled, name)
+    return os.fsencode(spelled)
+
+
+def _listed_name(folder: Path, name: str) -> str:
+    """macOS, and FAT or SMB anywhere, answer to any case of a name, and `realpath` leaves it as typed."""
+    if not name.isascii() or (name != name.swapcase() and os.path.lexists(folder / name.swapcase())):
+        with suppress(OSError):
+            names = [entry.name for entry in folder.iterdir()]
+            if name not in names:
+                alike = (each for each in names if fold(each) == fold(name))
+                return next((each for each in alike if (folder / each).samefile(folder / name)), name)
+    return name
 
 
 def prefix(folder: bytes) -> bytes:
@@ -47,8 +63,8 @@ def storable(text: str) -> str:
 
 
 def text_key(text: str) -> str:
-    """What searching and sorting compare."""
-    return storable(fold(text))
+    """What searching and sorting compare. GLOB would take a NUL for the end of the text."""
+    return storable(fold(text)).replace("\0", "\ufffd")
 
 
 def path_key(path: Path | str) -> str:
@@ -58,6 +74,22 @@ def path_key(path: Path | str) -> str:
 def stamp(status: os.stat_result) -> str:
     """What tells that a file changed. The ctime gives away a tagger that puts the mtime back."""
     return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
+
+
+def status(path: bytes) -> os.stat_result | None:
+    try:
+        return os.stat(path)  # noqa: PTH116 (these are bytes)
+    except OSError:
+        return None
+
+
+def is_gone(path: bytes) -> bool:
+    """A file that we may not look at is there all the same."""
+    try:
+        decode(path).stat()
+    except OSError as error:
+        return not isinstance(error, PermissionError)
+    return False
 
 
 def has_entries(folder: bytes) -> bool:

@@ -1,30 +1,36 @@
 """Put tracks in order, and pick a playlist's."""
 
-import random
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, func, select
+import numpy as np
+from sqlalchemy import ColumnElement, Connection, Select, func, select
 
-from tagger_core.library import similarity
+from tagger_core.library import models, similarity
+from tagger_core.library.arrays import Numbers, among, columns, unpack
 from tagger_core.library.query import flags
 from tagger_core.library.query.parser import parse
-from tagger_core.library.query.selecting import bulk_ids, fetch_ids, songs_or_asked_for
-from tagger_core.library.query.sql import CARRIED, Evidence, Query
+from tagger_core.library.query.selecting import bulk_ids, songs_or_asked_for
+from tagger_core.library.query.sql import Evidence, Query
 from tagger_core.library.query.tree import Like, wanted_terms
 from tagger_core.library.recipe import Picked, Recipe
-from tagger_core.library.records import Sort, TagState
-from tagger_core.library.schema import among, scores, tags, track_tags, tracks
+from tagger_core.library.records import CARRIED, Sort, TagState
+from tagger_core.library.schema import scores, tracks
 
-_INDEXED = {
-    Sort.PATH: ("path_key",),
-    Sort.TITLE: ("title_key",),
-    Sort.ARTIST: ("artist_key", "album_key", "track_number"),
-    Sort.ALBUM: ("album_key", "track_number"),
-    Sort.YEAR: ("year",),
-    Sort.DURATION: ("duration",),
+# Each is an index, but for the status, which has few values.
+_KEYS: dict[Sort, tuple[ColumnElement[Any], ...]] = {
+    Sort.PATH: (tracks.c.path_key, tracks.c.title_key, tracks.c.artist_key, tracks.c.album_key),
+    Sort.TITLE: (tracks.c.title_key,),
+    Sort.ARTIST: (tracks.c.artist_key, tracks.c.album_key, tracks.c.track_number),
+    Sort.ALBUM: (tracks.c.album_key, tracks.c.track_number),
+    Sort.YEAR: (tracks.c.year,),
+    Sort.DURATION: (tracks.c.duration,),
     Sort.ADDED: (),
+    Sort.STATUS: (flags.STATUS,),
+    Sort.GENRE: (tracks.c.genre_key,),
+    Sort.INSTRUMENT: (tracks.c.instrument_key,),
+    Sort.MOOD: (tracks.c.mood_key,),
+    Sort.CONFIDENCE: (tracks.c.best_score,),
 }
 _WRITTEN = (TagState.IN_FILE, TagState.REMOVING)
 
@@ -43,24 +49,21 @@ def sorted_ids(db: Connection, recipe: Recipe, *conditions: ColumnElement[bool])
         query.condition(Evidence(CARRIED, recipe.min_confidence)), *conditions
     )
     if recipe.order is Sort.SHUFFLE:
-        ids = sorted(fetch_ids(db, matches))
-        random.Random(recipe.seed).shuffle(ids)
-        return ids
-    if recipe.order is Sort.CONFIDENCE and (given := query.nearest_first() or recipe.tracks):
-        found = set(fetch_ids(db, matches))
-        ids = [track_id for track_id in dict.fromkeys([*given, *sorted(found)]) if track_id in found]
-        return ids[::-1] if recipe.descending else ids
-    if recipe.order not in _INDEXED:
-        descending = recipe.descending != (recipe.order is Sort.CONFIDENCE)
-        if recipe.order is Sort.CONFIDENCE:
-            matches = matches.outerjoin(scores)
-        return fetch_ids(db, matches.order_by(*_order([_key(query, recipe.order)], descending), tracks.c.id))
-    # Reading an index and the table one after the other beats hopping between them, which SQLite would do.
-    keys = [tracks.c[name] for name in (*_INDEXED[recipe.order], "id")]
-    ids = fetch_ids(db, select(tracks.c.id).order_by(*_order(keys, recipe.descending)))
-    if not conditions and not recipe.query.strip():
-        return ids
-    return list(filter(set(fetch_ids(db, matches)).__contains__, ids))
+        ids = np.random.default_rng(abs(recipe.seed)).permutation(np.sort(columns(db, matches)[0]))
+    elif recipe.order is Sort.CONFIDENCE and (given := query.nearest_first() or recipe.tracks):
+        [found] = columns(db, matches)
+        first = np.array(list(dict.fromkeys(given)))
+        ids = np.append(first[np.isin(first, found)], np.sort(found[~np.isin(found, first)]))
+        ids = ids[:: -1 if recipe.descending else 1]
+    elif recipe.order is Sort.CONFIDENCE and (score := query.likelihood(query.tree)) is not None:
+        ids = _by_score(db, matches, score, recipe.descending)
+    else:
+        # Reading one index after the other beats hopping between an index and the table, as SQLite would.
+        ids = _all_in_order(db, recipe.order, recipe.descending)
+        if conditions or recipe.query.strip():
+            ids = ids[np.isin(ids, columns(db, matches)[0])]
+    in_order: list[int] = ids.tolist()
+    return in_order
 
 
 def pick(db: Connection, recipe: Recipe) -> Picked:
@@ -81,7 +84,7 @@ def pick(db: Connection, recipe: Recipe) -> Picked:
         query.condition(Evidence(states)) for states in ((*_WRITTEN, TagState.ACCEPTED), _WRITTEN)
     )
     sums = select(func.total(tracks.c.duration), func.count().filter(accepted), func.count().filter(written))
-    seconds, reviewed, in_files = db.execute(sums.where(among(tracks.c.id, ids))).one()
+    seconds, reviewed, in_files = db.execute(sums.where(among(tracks.c.id, sorted(ids)))).one()
     return Picked(tuple(ids), seconds, unreviewed=len(ids) - reviewed, unwritten=reviewed - in_files)
 
 
@@ -102,25 +105,15 @@ def _fitting(db: Connection, ids: list[int], seconds: float) -> list[int]:
     return ids
 
 
-def _order(keys: Sequence[ColumnElement[Any]], descending: bool) -> list[ColumnElement[Any]]:
-    first, *rest = (key.desc() if descending else key.asc() for key in keys)
-    return [first.nulls_last(), *rest]
+def _all_in_order(db: Connection, order: Sort, descending: bool) -> Numbers:
+    falling = descending != (order is Sort.CONFIDENCE)
+    first, *rest = (key.desc() if falling else key.asc() for key in (*_KEYS[order], tracks.c.id))
+    return columns(db, select(tracks.c.id).order_by(first.nulls_last(), *rest))[0]
 
 
-def _key(query: Query, order: Sort) -> ColumnElement[Any]:
-    row = track_tags.c
-    if order is Sort.STATUS:
-        return flags.STATUS
-    if order is Sort.CONFIDENCE:
-        best = select(func.max(row.confidence)).where(row.track_id == tracks.c.id).scalar_subquery()
-        return best if (likelihood := query.likelihood(query.tree)) is None else likelihood
-    first = (
-        select(tags.c.key)
-        .select_from(track_tags.join(tags))
-        .order_by(row.state, row.confidence.desc())
-        .limit(1)
-    )
-    # The sum keeps SQLite from looking each of the category's tags up for every track.
-    return first.where(
-        row.track_id == tracks.c.id, tags.c.category == order, (row.state + 0).in_(CARRIED)
-    ).scalar_subquery()
+def _by_score(db: Connection, matches: Select[Any], score: ColumnElement[Any], lowest_first: bool) -> Numbers:
+    packed = func.hex(func.coalesce(score, np.array(np.nan, models.SCORE).tobytes()))
+    row = matches.add_columns(packed.label("score")).outerjoin(scores).subquery().c
+    joined, digits = db.execute(select(func.group_concat(row.id), func.group_concat(row.score, ""))).one()
+    ids, values = unpack(joined), np.frombuffer(bytes.fromhex(digits or ""), models.SCORE).astype(np.float32)
+    return ids[np.lexsort((ids, values if lowest_first else -values))]

@@ -61,6 +61,10 @@ class TagState(IntEnum):
     REJECTED = 6
 
 
+CARRIED = (TagState.IN_FILE, TagState.REMOVING, TagState.ACCEPTED, TagState.SUGGESTED)
+"""In the file, accepted, or suggested and not rejected."""
+
+
 class Queue(StrEnum):
     """A list of tracks that want attention. Its query is `is:` and its value."""
 

@@ -8,9 +8,10 @@ from numpy.typing import NDArray
 from sqlalchemy import Connection, func, select
 
 from tagger_core.library import models
+from tagger_core.library.arrays import among
 from tagger_core.library.query import selecting
 from tagger_core.library.records import Selection
-from tagger_core.library.schema import among, embeddings, scores, tracks
+from tagger_core.library.schema import embeddings, scores, tracks
 
 
 class Results(NamedTuple):

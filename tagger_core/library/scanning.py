@@ -119,7 +119,10 @@ class _Scan:
             return
         if read.error:
             self._walk.failures.append(FileError(path, read.error))
-        fingerprint = reading.fingerprint(path) if self._moves.by_audio and not read.error else None
+        is_worth_it = not read.error and (
+            (track and track.fingerprint) or self._moves.may_have_moved(read, status)
+        )
+        fingerprint = reading.fingerprint(path) if is_worth_it else None
         if not track:
             self._add(Arrival.of(read, self._moves.claim(path, status, fingerprint), fingerprint))
         elif fingerprint in (None, track.fingerprint) and track.id not in self._moves.claimed:

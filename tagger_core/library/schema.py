@@ -1,13 +1,8 @@
 """The tables, as docs/library.md describes them. Any change here needs a migration."""
 
-import json
-from collections.abc import Iterable
-from typing import Any
-
 from sqlalchemy import (
     Boolean,
     Column,
-    ColumnElement,
     Computed,
     Float,
     ForeignKey,
@@ -15,12 +10,9 @@ from sqlalchemy import (
     Integer,
     LargeBinary,
     MetaData,
-    Select,
     Table,
     Text,
     UniqueConstraint,
-    func,
-    select,
     text,
 )
 
@@ -57,7 +49,14 @@ models = Table(
     Column("spec", Text, nullable=False),
 )
 
-# What filters read comes first: SQLite finds a column by stepping over those before it.
+# A track's row is 500 bytes, so reading them all takes as long as a search may. What a search reads of every
+# track is therefore repeated in two narrow indexes, which SQLite scans in place of the table.
+_WORDS = ("path_key", "title_key", "artist_key", "album_key")
+_FACTS = (
+    *("id", "model_id", "missing", "error", "write_error", "pending"),
+    *("unreviewed", "unsure", "disagrees", "ready", "curated", "is_spoken", "year", "duration"),
+)
+
 tracks = Table(
     "tracks",
     metadata,
@@ -67,23 +66,29 @@ tracks = Table(
     Column("write_error", Text),
     Column("pending", Boolean, nullable=False, server_default=text("1")),
     Column("model_id", Integer, ForeignKey("models.id")),
-    # These four sum up the track's rows in track_tags; see queues.py.
+    # These eight sum up the track's rows in track_tags; see queues.py.
     _flag("unreviewed"),
     _flag("unsure"),
     _flag("disagrees"),
     _flag("ready"),
+    Column("genre_key", Text, index=True),
+    Column("instrument_key", Text, index=True),
+    Column("mood_key", Text, index=True),
+    Column("best_score", Float, index=True),
     # A bit for each category in which the file has a real value; see queues.py.
     Column("curated", Integer, nullable=False, server_default=text("0")),
     _flag("is_spoken"),
     _flag("has_dj_data"),
     Column("year", Integer, index=True),
     Column("duration", Float, index=True),
+    # The duration by the file's header, which analysis leaves alone; see moves.py.
+    Column("stated", Float, index=True),
     Column("track_number", Integer),
     # Without case or accents, for searching and sorting.
     Column("title_key", Text, index=True),
     Column("artist_key", Text),
     Column("album_key", Text),
-    Column("path_key", Text, nullable=False, index=True),
+    Column("path_key", Text, nullable=False),
     Column("path", LargeBinary, nullable=False, unique=True),
     Column("stamp", Text, nullable=False, index=True),
     Column("fingerprint", LargeBinary, index=True),
@@ -95,6 +100,8 @@ tracks = Table(
     Column("file_values", Text, nullable=False, server_default="{}"),
     Index("ix_tracks_artist", "artist_key", "album_key", "track_number"),
     Index("ix_tracks_album", "album_key", "track_number"),
+    Index("ix_tracks_words", *_WORDS),
+    Index("ix_tracks_facts", *_FACTS),
     # An id is never used twice, so one that a front end still holds can't come to mean another track.
     sqlite_autoincrement=True,
 )
@@ -221,13 +228,3 @@ playlists = Table(
     Column("name", Text, primary_key=True),
     Column("recipe", Text, nullable=False),
 )
-
-
-def listed(ids: Iterable[int] | str) -> Select[Any]:
-    """Any number of ids, or a JSON array of them, as a subquery with one parameter."""
-    array = ids if isinstance(ids, str) else json.dumps(list(ids))
-    return select(func.json_each(array).table_valued("value").c.value)
-
-
-def among(column: ColumnElement[int], ids: Iterable[int] | str) -> ColumnElement[bool]:
-    return column.in_(listed(ids))

@@ -18,8 +18,9 @@ from tagger_core.errors import EarmarkError, FileError
 from tagger_core.learning import likeness
 from tagger_core.learning.space import Floats, unit
 from tagger_core.library import models, paths
+from tagger_core.library.arrays import among
 from tagger_core.library.records import Neighbour
-from tagger_core.library.schema import among, embeddings, sketches, tracks
+from tagger_core.library.schema import embeddings, sketches, tracks
 from tagger_core.models.spec import ModelSpec
 
 MOST_IN_FLOW = 2000

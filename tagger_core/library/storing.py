@@ -20,9 +20,10 @@ from sqlalchemy import (
 from sqlalchemy.dialects.sqlite import insert
 
 from tagger_core.library import file_values, paths, queues, suggestions
+from tagger_core.library.arrays import among
 from tagger_core.library.reading import Reading, has_other_length
 from tagger_core.library.records import Decision
-from tagger_core.library.schema import among, embeddings, journal, scores, track_tags, tracks
+from tagger_core.library.schema import embeddings, journal, scores, track_tags, tracks
 from tagger_core.tag import Category, spelling_key
 from tagger_core.tags import FileTags
 
@@ -95,7 +96,8 @@ def store(db: Connection, arrivals: Sequence[Arrival]) -> None:
         )
     drop_audio(db, [i for i, each in old.items() if each.other_audio])
     for track_id, each in old.items():
-        values = _columns(each)
+        # A file that can't be read just now hasn't lost its tags.
+        values = _place(each) | ({} if each.reading.error else _tag_columns(each.reading))
         if each.other_length:
             values["pending"] = True
         elif each.track and each.track.measured is not None and not each.other_audio:
@@ -105,7 +107,7 @@ def store(db: Connection, arrivals: Sequence[Arrival]) -> None:
         db.execute(update(tracks).where(tracks.c.id == bindparam("track")), {"track": track_id, **values})
 
     last = db.scalar(select(func.max(tracks.c.id))) or 0
-    if new := [_tag_columns(each.reading) | _columns(each) for each in arrivals if not each.track]:
+    if new := [_tag_columns(each.reading) | _place(each) for each in arrivals if not each.track]:
         db.execute(insert(tracks).on_conflict_do_nothing(["path"]), new)
     file_values.refresh(db, [*old, *db.scalars(select(tracks.c.id).where(tracks.c.id > last))])
 
@@ -136,9 +138,9 @@ def drop_audio(db: Connection, ids: Sequence[int]) -> None:
     suggestions.refresh(db, ids)
 
 
-def _columns(arrival: Arrival) -> dict[str, Any]:
+def _place(arrival: Arrival) -> dict[str, Any]:
     read = arrival.reading
-    place = {
+    return {
         "path": arrival.path,
         "path_key": paths.path_key(read.path),
         "stamp": read.stamp,
@@ -147,8 +149,6 @@ def _columns(arrival: Arrival) -> dict[str, Any]:
         "error": read.error and paths.storable(read.error),
         "write_error": None,
     }
-    # A file that can't be read just now hasn't lost its tags.
-    return place | _tag_columns(read) if read.error is None else place
 
 
 def _tag_columns(read: Reading) -> dict[str, Any]:
@@ -156,6 +156,7 @@ def _tag_columns(read: Reading) -> dict[str, Any]:
     packed = file_values.pack(found.values)
     columns: dict[str, Any] = {
         "duration": read.duration,
+        "stated": read.duration or 0,
         "container": found.container or None,
         "year": found.year,
         "track_number": found.track_number,

@@ -1,17 +1,17 @@
 """Keep the model's part of track_tags in step with the stored scores."""
 
-import json
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, select
 
 from tagger_core.analysis.suggest import MOST, Strictness, is_music, suggest, thresholds
 from tagger_core.library import models, queues, settings
-from tagger_core.library.schema import among, scores, track_tags, tracks
+from tagger_core.library.arrays import Numbers, among, columns
+from tagger_core.library.schema import scores, track_tags, tracks
 from tagger_core.tag import Category
 
 # A category is unsure when this much more strictness would leave it without a suggestion.
@@ -19,13 +19,10 @@ _SURE_MARGIN = 0.5
 # A suggestion is two whole numbers, so that a library's worth are compared in NumPy: a key for the track
 # and the tag, and a value for the score, which is a multiple of float16's least step, and for the doubt.
 _TAGS = 1 << 24
-_STEPS = 1 << 24
 _PUT = """
     INSERT INTO track_tags (track_id, tag_id, confidence, unsure) VALUES (?, ?, nullif(?, 0), ?)
     ON CONFLICT (track_id, tag_id) DO UPDATE SET confidence = excluded.confidence, unsure = excluded.unsure
 """
-
-_Numbers = NDArray[np.int64]
 
 
 def refresh(db: Connection, ids: Sequence[int]) -> None:
@@ -55,30 +52,30 @@ def restate(db: Connection, ids: Sequence[int]) -> list[int]:
     before[places[new.shape[1] :]] = old[1]
     keys, values = keys[values != before], values[values != before]
     if len(keys):
-        columns = (keys // _TAGS, keys % _TAGS, values // 2 / _STEPS, values % 2)
-        db.exec_driver_sql(_PUT, list(zip(*(column.tolist() for column in columns), strict=True)))
+        parts = (keys // _TAGS, keys % _TAGS, values // 2 / models.SCORE_STEPS, values % 2)
+        db.exec_driver_sql(_PUT, list(zip(*(column.tolist() for column in parts), strict=True)))
     changed: list[int] = np.unique(keys // _TAGS).tolist()
     return changed
 
 
-def _stored(db: Connection, ids: Sequence[int]) -> _Numbers:
+def _stored(db: Connection, ids: Sequence[int]) -> Numbers:
     row = track_tags.c
     numbers = (
         row.track_id * _TAGS + row.tag_id,
-        (row.confidence * (2 * _STEPS)).cast(row.tag_id.type) + row.unsure,
+        (row.confidence * (2 * models.SCORE_STEPS)).cast(row.tag_id.type) + row.unsure,
     )
-    arrays = select(*map(func.json_group_array, numbers))
-    found = db.execute(arrays.where(among(row.track_id, ids), row.confidence.is_not(None))).one()
-    return np.array(list(map(json.loads, found)), np.int64)
+    return np.array(
+        columns(db, select(*numbers).where(among(row.track_id, ids), row.confidence.is_not(None)))
+    )
 
 
 def _suggest(
     model: models.Model,
-    ids: _Numbers,
+    ids: Numbers,
     own: NDArray[np.float16],
     learned: NDArray[np.float16],
     strictness: Strictness,
-) -> _Numbers:
+) -> Numbers:
     """Keys and values: [2, suggestions]. The columns here are the model's tags, then the learned ones."""
     spec, count = model.spec, len(model.tag_ids)
     tag_ids = np.array(model.tag_ids + model.learned_ids)
@@ -97,10 +94,10 @@ def _suggest(
     margin[:, count:] += margin.max()  # where a category is full, the person's own ear comes first
     unsure = np.zeros_like(chosen)
     for category in Category:
-        columns = np.flatnonzero(categories == category)
-        full = np.ix_(np.flatnonzero(chosen[:, columns].sum(axis=1) > MOST[category]), columns)
+        theirs = np.flatnonzero(categories == category)
+        full = np.ix_(np.flatnonzero(chosen[:, theirs].sum(axis=1) > MOST[category]), theirs)
         chosen[full] &= np.argsort(np.argsort(-margin[full] * chosen[full])) < MOST[category]
-        unsure[:, columns] = ~(sure & chosen)[:, columns].any(axis=1, keepdims=True)
+        unsure[:, theirs] = ~(sure & chosen)[:, theirs].any(axis=1, keepdims=True)
     rows, places = np.nonzero(chosen)
-    values = (matrix[rows, places] * _STEPS).astype(np.int64) * 2 + unsure[rows, places]
+    values = (matrix[rows, places] * models.SCORE_STEPS).astype(np.int64) * 2 + unsure[rows, places]
     return np.array([ids[rows] * _TAGS + tag_ids[places], values])

@@ -5,6 +5,7 @@ from sqlalchemy.dialects.sqlite import insert
 
 from tagger_core.errors import EarmarkError
 from tagger_core.library import file_values, queues, settings, suggestions, vocabulary
+from tagger_core.library.arrays import fetch_ids
 from tagger_core.library.database import Database
 from tagger_core.library.job import Job
 from tagger_core.library.query import selecting
@@ -22,7 +23,7 @@ def set_settings(database: Database, new: settings.Settings, job: Job) -> None:
             _suggest_again(db, job)
         if new.categories != old.categories:
             waiting = select(_row.track_id).where(_row.state.in_(queues.UNWRITTEN)).distinct()
-            for some in job.chunks("Updating", selecting.fetch_ids(db, waiting)):
+            for some in job.chunks("Updating", fetch_ids(db, waiting)):
                 queues.settle(db, some)
 
 
@@ -42,9 +43,7 @@ def names(database: Database, wanted: list[Tag]) -> list[Tag]:
 def rename(database: Database, tag: Tag, name: str | None, job: Job) -> None:
     with database.write() as db:
         old = _id(db, tag)
-        in_files = selecting.fetch_ids(
-            db, select(_row.track_id).where(_row.tag_id == old, _row.in_file.is_not(None))
-        )
+        in_files = fetch_ids(db, select(_row.track_id).where(_row.tag_id == old, _row.in_file.is_not(None)))
         if name is None:
             db.execute(update(tags).where(tags.c.renamed_to == old).values(renamed_to=None))
             db.execute(update(tags).where(tags.c.id == old).values(own_name=None))

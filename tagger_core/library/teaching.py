@@ -12,10 +12,11 @@ from tagger_core.analysis.suggest import MUSIC_THRESHOLD
 from tagger_core.learning import fitting
 from tagger_core.learning.space import Floats
 from tagger_core.library import evidence, models, results
-from tagger_core.library.evidence import Evidence, Ids
+from tagger_core.library.arrays import Numbers, among, fetch_ids
+from tagger_core.library.evidence import Evidence
 from tagger_core.library.job import Job
-from tagger_core.library.query import flags, selecting
-from tagger_core.library.schema import among, lessons, scores, tracks
+from tagger_core.library.query import flags
+from tagger_core.library.schema import lessons, scores, tracks
 
 MOST_LESSONS = 200
 """Each takes two bytes a track."""
@@ -41,10 +42,10 @@ class Row(NamedTuple):
 
 
 class _Heard(NamedTuple):
-    ids: Ids
+    ids: Numbers
     features: Floats
     scores: NDArray[np.float16]
-    groups: Ids
+    groups: Numbers
 
 
 def stored(db: Connection, model_id: int) -> list[Row]:
@@ -78,14 +79,16 @@ def teach(db: Connection, model: models.Model, from_files: bool, job: Job) -> li
     return sorted(rows.values())
 
 
-def _eligible(db: Connection, model: models.Model) -> Ids:
+def _eligible(db: Connection, model: models.Model) -> Numbers:
     """Songs that the model takes for music."""
     songs = select(tracks.c.id).join(scores).where(tracks.c.model_id == model.id, flags.SONG)
-    return np.sort(np.array(selecting.fetch_ids(db, songs.where(_IS_MUSIC)), np.int64))
+    return np.sort(np.array(fetch_ids(db, songs.where(_IS_MUSIC)), np.int64))
 
 
 class _Teacher:
-    def __init__(self, db: Connection, model: models.Model, eligible: Ids, due: dict[int, Evidence]) -> None:
+    def __init__(
+        self, db: Connection, model: models.Model, eligible: Numbers, due: dict[int, Evidence]
+    ) -> None:
         self._db, self._model, self._eligible, self._due = db, model, eligible, due
         self._background = results.sample(eligible, _BACKGROUND)
         self._drawn = {tag_id: self._draw(each) for tag_id, each in due.items()}
@@ -115,7 +118,7 @@ class _Teacher:
             weights=None if weights is None else weights.astype(models.WEIGHT).tobytes(),
         )
 
-    def _draw(self, each: Evidence) -> tuple[Ids, Ids, Ids]:
+    def _draw(self, each: Evidence) -> tuple[Numbers, Numbers, Numbers]:
         others = self._background[~np.isin(self._background, np.append(each.yes, each.no))]
         return (
             results.sample(each.yes, _MOST_YES),

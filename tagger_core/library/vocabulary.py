@@ -7,8 +7,9 @@ from sqlalchemy import Connection, Executable, func, select
 from sqlalchemy.dialects.sqlite import insert
 
 from tagger_core.errors import EarmarkError
+from tagger_core.library.arrays import among
 from tagger_core.library.paths import storable
-from tagger_core.library.schema import among, tags
+from tagger_core.library.schema import tags
 from tagger_core.tag import Category, Tag, spelling_key
 
 MAX_NAME = 100

@@ -2,6 +2,7 @@
 
 import os
 import stat
+import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -23,6 +24,8 @@ _PLACEHOLDER_SUFFIXES = (".icloud", ".nextcloud", ".owncloud", ".cloud")
 _PLACEHOLDER_ATTRIBUTES = 0x1000 | 0x40000 | 0x400000
 _PLACEHOLDER_FLAGS = 0x40000000
 _IGNORE_FILE = b".ndignore"
+_MAX_PATH = 260  # Windows lists such a file, and then says that it isn't there
+_TOO_LONG = "the path is too long for Windows; shorten it, or turn on LongPathsEnabled"
 
 Found = tuple[bytes, os.stat_result]
 
@@ -106,7 +109,7 @@ class Walk:
             if not self._is_wanted(entry.path):
                 continue
             try:
-                is_folder, is_link = entry.is_dir(), entry.is_symlink()
+                is_folder, is_link = entry.is_dir(), _is_link(entry)
             except OSError:  # a link to itself
                 is_folder, is_link = False, True
             if not (self._may_enter(entry.name) if is_folder else self._is_audio(entry.name)):
@@ -128,6 +131,8 @@ class Walk:
         try:
             status = os.stat(path)  # noqa: PTH116 (a Path would cost more than the call)
         except (FileNotFoundError, NotADirectoryError):
+            if sys.platform == "win32" and len(os.fsdecode(path)) >= _MAX_PATH:
+                self.failures.append(FileError(paths.decode(path), _TOO_LONG))
             return
         except OSError as error:
             self.failures.append(FileError(paths.decode(path), error.strerror or str(error)))
@@ -185,6 +190,13 @@ def find_audio(named: Iterable[Path]) -> list[Path | FileError]:
     walk = Walk()
     found = [paths.decode(path) for path, _ in walk.files(map(os.fsencode, folders))]
     return [*dict.fromkeys([*(path for path in places if path not in folders), *found]), *walk.failures]
+
+
+def _is_link(entry: os.DirEntry[bytes]) -> bool:
+    if sys.platform == "win32":  # a junction can make a loop too, and Python takes it for a plain folder
+        tag = entry.stat(follow_symlinks=False).st_reparse_tag
+        return tag in (stat.IO_REPARSE_TAG_MOUNT_POINT, stat.IO_REPARSE_TAG_SYMLINK)
+    return entry.is_symlink()
 
 
 def _read_ignore_file(folder: bytes) -> Callable[[bytes], bool] | None:

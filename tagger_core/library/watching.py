@@ -148,15 +148,8 @@ class _Changes(events.FileSystemEventHandler):
 
 
 def _stamp(path: bytes) -> str | None:
-    try:
-        return paths.stamp(paths.decode(path).stat())
-    except OSError:
-        return None
+    return paths.stamp(status) if (status := paths.status(path)) else None
 
 
 def _identity(folder: bytes) -> tuple[int, int] | None:
-    try:
-        status = paths.decode(folder).stat()
-    except OSError:
-        return None
-    return status.st_dev, status.st_ino
+    return (status.st_dev, status.st_ino) if (status := paths.status(folder)) else None

@@ -1,24 +1,14 @@
 """From a query or a list of ids to tracks."""
 
-import json
-from typing import Any
+from sqlalchemy import ColumnElement, Connection, select, true
 
-from sqlalchemy import ColumnElement, Connection, Select, func, select, true
-
+from tagger_core.library.arrays import among, fetch_ids
 from tagger_core.library.query import flags
 from tagger_core.library.query.sql import Query
 from tagger_core.library.query.tree import Flag, Is, Node, Tagged, asks_for_long, wanted_terms
 from tagger_core.library.records import Selection
-from tagger_core.library.schema import among, tracks
+from tagger_core.library.schema import tracks
 from tagger_core.library.storing import is_spoken_genre
-
-
-def fetch_ids(db: Connection, rows: Select[Any]) -> list[int]:
-    """The first column, in order. One JSON row is far faster than a row each, and leaves the GIL free."""
-    found: list[int] = json.loads(
-        db.execute(select(func.json_group_array(rows.subquery().c[0]))).scalar_one()
-    )
-    return found
 
 
 def condition(db: Connection, selection: Selection) -> ColumnElement[bool]:

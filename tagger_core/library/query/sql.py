@@ -1,6 +1,7 @@
 """From a query's tree to a condition on `tracks`. No condition is ever NULL, so each can be negated."""
 
 import os
+import re
 import struct
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -13,6 +14,7 @@ from sqlalchemy import ColumnElement, Connection, LargeBinary, and_, case, false
 
 from tagger_core.errors import FileError
 from tagger_core.library import models, paths, queues, similarity, vocabulary
+from tagger_core.library.arrays import among
 from tagger_core.library.errors import QueryError
 from tagger_core.library.query import flags
 from tagger_core.library.query.parser import parse, quote
@@ -32,11 +34,8 @@ from tagger_core.library.query.tree import (
     TextField,
     wanted_terms,
 )
-from tagger_core.library.records import TagState
-from tagger_core.library.schema import among, scores, track_tags, tracks
-
-CARRIED = (TagState.IN_FILE, TagState.REMOVING, TagState.ACCEPTED, TagState.SUGGESTED)
-"""In the file, accepted, or suggested and not rejected."""
+from tagger_core.library.records import CARRIED, TagState
+from tagger_core.library.schema import scores, track_tags, tracks
 
 _NEAR = 0.75
 _ALIKE = 50
@@ -208,7 +207,9 @@ class Query:
 
 
 def _contains(field: TextField, key: str) -> ColumnElement[bool]:
-    return func.instr(func.coalesce(tracks.c[f"{field}_key"], ""), key) > 0
+    """GLOB skips ahead with strcspn, where instr steps through every character."""
+    pattern = re.sub(r"[*?[]", r"[\g<0>]", key)
+    return func.coalesce(tracks.c[f"{field}_key"], "").op("GLOB", is_comparison=True)(f"*{pattern}*")
 
 
 def _extreme(function: Any, values: Sequence[ColumnElement[Any]]) -> ColumnElement[Any]:

@@ -76,11 +76,16 @@ def upgrade() -> None:
         sa.Column("unsure", sa.Boolean(), server_default=sa.text("0"), nullable=False),
         sa.Column("disagrees", sa.Boolean(), server_default=sa.text("0"), nullable=False),
         sa.Column("ready", sa.Boolean(), server_default=sa.text("0"), nullable=False),
+        sa.Column("genre_key", sa.Text(), nullable=True),
+        sa.Column("instrument_key", sa.Text(), nullable=True),
+        sa.Column("mood_key", sa.Text(), nullable=True),
+        sa.Column("best_score", sa.Float(), nullable=True),
         sa.Column("curated", sa.Integer(), server_default=sa.text("0"), nullable=False),
         sa.Column("is_spoken", sa.Boolean(), server_default=sa.text("0"), nullable=False),
         sa.Column("has_dj_data", sa.Boolean(), server_default=sa.text("0"), nullable=False),
         sa.Column("year", sa.Integer(), nullable=True),
         sa.Column("duration", sa.Float(), nullable=True),
+        sa.Column("stated", sa.Float(), nullable=True),
         sa.Column("track_number", sa.Integer(), nullable=True),
         sa.Column("title_key", sa.Text(), nullable=True),
         sa.Column("artist_key", sa.Text(), nullable=True),
@@ -105,12 +110,20 @@ def upgrade() -> None:
     )
     op.create_index("ix_tracks_album", "tracks", ["album_key", "track_number"], unique=False)
     op.create_index("ix_tracks_artist", "tracks", ["artist_key", "album_key", "track_number"], unique=False)
-    op.create_index(op.f("ix_tracks_duration"), "tracks", ["duration"], unique=False)
-    op.create_index(op.f("ix_tracks_fingerprint"), "tracks", ["fingerprint"], unique=False)
-    op.create_index(op.f("ix_tracks_path_key"), "tracks", ["path_key"], unique=False)
-    op.create_index(op.f("ix_tracks_stamp"), "tracks", ["stamp"], unique=False)
-    op.create_index(op.f("ix_tracks_title_key"), "tracks", ["title_key"], unique=False)
-    op.create_index(op.f("ix_tracks_year"), "tracks", ["year"], unique=False)
+    op.create_index("ix_tracks_words", "tracks", ["path_key", "title_key", "artist_key", "album_key"])
+    op.create_index(
+        "ix_tracks_facts",
+        "tracks",
+        [
+            *("id", "model_id", "missing", "error", "write_error", "pending"),
+            *("unreviewed", "unsure", "disagrees", "ready", "curated", "is_spoken", "year", "duration"),
+        ],
+    )
+    for column in (
+        *("genre_key", "instrument_key", "mood_key", "best_score"),
+        *("year", "duration", "stated", "title_key", "stamp", "fingerprint"),
+    ):
+        op.create_index(f"ix_tracks_{column}", "tracks", [column])
     op.create_table(
         "embeddings",
         sa.Column("serial", sa.Integer(), nullable=False),
