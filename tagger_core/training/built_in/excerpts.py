@@ -29,6 +29,7 @@ FRAMES = PATCHES * PATCH_FRAMES
 _FRONT_END = FrontEnd()
 _RATE = _FRONT_END.sample_rate
 _LENGTH = FrontEnd(frames=FRAMES).clip_samples
+_PATCH = PATCH_FRAMES * _FRONT_END.hop
 _MOST = {"clip": 2, "song": 3, "speech": 20, "noise": 10}  # excerpts from one recording
 _COMMERCIAL = ("gtzan", "4q", "mirex")
 _NOISES = {"train": 10, "valid": 3}
@@ -140,6 +141,10 @@ def _cut(data: Path, recording: Recording) -> Iterator[Samples]:
             yield non_music.in_a_room(speech[:_LENGTH], random, _RATE)
     else:
         audio = _decode(data / recording.name, recording.semitones)
+        if (
+            _PATCH < len(audio) < _LENGTH / 2
+        ):  # looped on whole patches, which the teachers then hear only once
+            audio = audio[: len(audio) // _PATCH * _PATCH]
         count = int(np.clip(len(audio) / _LENGTH + 0.25, 1, most))
         for middle in equally_spaced(len(audio), count).astype(int):
             start = max(min(middle - _LENGTH // 2, len(audio) - _LENGTH), 0)

@@ -122,4 +122,5 @@ class Teachers:
         patches = torch.log10(1e4 * self._slaney(samples) + 1).T.unflatten(0, (PATCHES, PATCH_FRAMES))
         decibels = AmplitudeToDB()(self._htk(samples))
         whole = [fcn(decibels).expand(PATCHES, -1) for fcn in self._fcns]
-        return torch.cat([*(musicnn(patches) for musicnn in self._musicnns), *whole], dim=1)
+        distinct, places = patches.unique(dim=0, return_inverse=True)
+        return torch.cat([*(musicnn(distinct)[places] for musicnn in self._musicnns), *whole], dim=1)

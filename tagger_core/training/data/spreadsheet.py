@@ -105,11 +105,7 @@ def _example(line: Line, row: Row, audio: Path) -> Example | None:
 def _tags(row: Row) -> Iterator[Tag]:
     for category in Category:
         yield from (Tag(category, name) for name in _names(row.get(category, [])))
-    for text in _names(row.get("tag", [])):
-        prefix, _, name = (part.strip() for part in text.partition(":"))
-        if prefix.lower() not in tuple(Category) or not name:
-            raise ValueError(f'under "tags" a tag is genre:NAME, instrument:NAME or mood:NAME, not "{text}"')
-        yield Tag(Category(prefix.lower()), name)
+    yield from map(Tag.parse, _names(row.get("tag", [])))
 
 
 def _names(cells: list[str]) -> Iterator[str]:
