@@ -13,6 +13,9 @@ _NOT_THE_DRIVES_FAULT = {
     *_CAUSES,
     *(errno.EPERM, errno.EINVAL, errno.ELOOP, errno.ENAMETOOLONG, errno.EFBIG, errno.EBUSY, errno.ENOTSUP),
 }
+# Windows' codes for a drive that isn't ready, and for a share or device that has dropped. Python files them
+# under "permission denied" and "invalid argument".
+_WINDOWS_DRIVE_IS_GONE = {21, 51, 55, 59, 64, 121, 433, 1117, 1167, 1222, 1231, 1232}
 
 
 class EarmarkError(Exception):
@@ -41,5 +44,7 @@ class NotAudioError(FileError):
 
 def from_os_error(path: Path, error: OSError) -> FileError:
     """`error` in a person's words: an `UnreachableError` unless the drive did answer."""
+    if getattr(error, "winerror", None) in _WINDOWS_DRIVE_IS_GONE:
+        return UnreachableError(path, error.strerror or str(error))
     kind = FileError if error.errno in _NOT_THE_DRIVES_FAULT else UnreachableError
     return kind(path, _CAUSES.get(error.errno or 0) or error.strerror or str(error))

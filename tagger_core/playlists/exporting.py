@@ -1,13 +1,13 @@
 """Choose the format, and put the playlist on the disk."""
 
-import os
 import shutil
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from tagger_core.errors import FileError
+from tagger_core import atomic
+from tagger_core.errors import FileError, from_os_error
 from tagger_core.playlists.entry import MARK, Entry, Format, Playlist, Rules, one_line
 from tagger_core.playlists.m3u import M3U
 from tagger_core.playlists.paths import PathStyle
@@ -15,7 +15,6 @@ from tagger_core.playlists.pls import PLS
 from tagger_core.playlists.rekordbox import REKORDBOX
 from tagger_core.playlists.spreadsheet import CSV
 from tagger_core.playlists.xspf import XSPF
-from tagger_core.tags.temporary import sweep, temporary_beside
 
 _FORMATS: Mapping[str, Format] = {
     ".m3u8": M3U,
@@ -95,28 +94,25 @@ def _export_rules(
 
 
 def _save(file: Path, text: str, mark: str, overwrite: bool) -> None:
-    real = Path(os.path.realpath(file))
+    real = atomic.real_path(file)
     try:
-        if real.exists() and not real.is_file():
-            raise FileError(file, "not a regular file")
-        if not overwrite and not _is_ours_or_free(real, mark):
-            raise ForeignFileError(file, "a file that Earmark didn't make is already there")
-        sweep([real])
-        with temporary_beside(real, 0o666) as (temporary, output):
+        if real.exists():
+            _check_old_file(file, mark, overwrite)
+        atomic.sweep([real])
+        with atomic.temporary_beside(real, 0o666) as (temporary, output):
             output.write(text.encode())
-            output.flush()
-            os.fsync(output.fileno())
-            output.close()
             with suppress(OSError):  # a new playlist, or a drive without modes
                 shutil.copymode(real, temporary)
-            temporary.replace(real)
+            atomic.put_in_place(temporary, output, real)
     except OSError as error:
-        raise FileError(file, error.strerror or str(error)) from error
+        raise from_os_error(file, error) from error
 
 
-def _is_ours_or_free(file: Path, mark: str) -> bool:
-    try:
-        with file.open("rb") as existing:
-            return mark.encode() in existing.read(_MARK_WITHIN)
-    except FileNotFoundError:
-        return True
+def _check_old_file(file: Path, mark: str, overwrite: bool) -> None:
+    if not file.is_file():
+        raise FileError(file, "not a regular file")
+    atomic.check_replaceable(file)
+    if not overwrite:
+        with file.open("rb") as old:
+            if mark.encode() not in old.read(_MARK_WITHIN):
+                raise ForeignFileError(file, "a file that Earmark didn't make is already there")

@@ -1,6 +1,7 @@
 """Navidrome's smart playlist: the query as rules, which the server runs over the tags in the files."""
 
 import json
+import os
 from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import PurePath
@@ -98,7 +99,8 @@ def _text_rule(field: TextField | None, text: str, wanted: bool) -> _Rule:
         raise ValueError("Navidrome's paths start at its music folder, so a full path matches nothing")
     operator = "contains" if wanted else "notContains"
     fields = [field] if field else list(TextField)
-    return _group(not wanted, [{operator: {_FIELDS[each]: one_line(text)}} for each in fields])
+    texts = {each: text.replace(os.sep, "/") if each is TextField.PATH else text for each in fields}
+    return _group(not wanted, [{operator: {_FIELDS[each]: one_line(texts[each])}} for each in fields])
 
 
 def _group(needs_all: bool, rules: list[_Rule]) -> _Rule:

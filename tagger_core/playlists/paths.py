@@ -67,12 +67,20 @@ def _quoted(location: str) -> str:
 
 
 def _swapped(path: Path, here: Path, there: str) -> str:
-    root = next((each for each in (here.absolute(), here.resolve()) if path.is_relative_to(each)), None)
-    if root is None:
-        raise ValueError(f"it is outside {here}, so the player's name for it isn't known")
-    rest = path.relative_to(root).as_posix()
+    rest = path.relative_to(_as_spelled_in(path, here)).as_posix()
     prefix = there.replace("\\", "/")
     return f"{prefix.removesuffix('/')}/{_quoted(rest) if _URL.match(prefix) else rest}" if prefix else rest
+
+
+def _as_spelled_in(path: Path, folder: Path) -> Path:
+    """`folder` may be named through a link or, on a Mac, with other capitals or composed accents."""
+    if path.is_relative_to(root := folder.absolute()) or path.is_relative_to(root := folder.resolve()):
+        return root
+    for parent in path.parents:
+        with suppress(OSError):
+            if parent.samefile(folder):
+                return parent
+    raise ValueError(f"it is outside {folder}, so the player's name for it isn't known")
 
 
 def _relative(path: Path, folder: Path) -> str:

@@ -5,10 +5,10 @@ apply(change)
 apply(plan_undo(path, change.old, change.new))
 """
 
+from tagger_core.atomic import is_temporary, sweep
 from tagger_core.tags.change import Change, ChangedError, Edit, Fields, WriteOptions
 from tagger_core.tags.planning import plan, plan_undo, read_fields
 from tagger_core.tags.reading import FileTags, read, read_cover
-from tagger_core.tags.temporary import is_temporary, sweep
 from tagger_core.tags.writing import apply
 
 __all__ = [

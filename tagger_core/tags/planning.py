@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
+from tagger_core.atomic import check_replaceable
 from tagger_core.errors import FileError
 from tagger_core.tag import Category
 from tagger_core.tags import values
@@ -12,7 +13,6 @@ from tagger_core.tags.block import WRITABLE, Block, Field
 from tagger_core.tags.change import Change, Edit, Fields, WriteOptions
 from tagger_core.tags.formats import Container, require
 from tagger_core.tags.opening import opened
-from tagger_core.tags.replacing import check_replaceable
 from tagger_core.tags.source import FormatError
 
 
@@ -111,6 +111,6 @@ def _change(path: Path, container: Container, block: Block | None) -> Change:
     status = os.fstat(container.source.file.fileno())
     old, new = fields_of(container, container.block), fields_of(container, block)
     if old != new:
-        check_replaceable(path, status)
+        check_replaceable(path)
         container.check(block)
     return Change(path, old, new, status.st_size, status.st_mtime_ns, hard_links=max(0, status.st_nlink - 1))

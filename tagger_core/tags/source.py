@@ -11,7 +11,7 @@ _CHUNK_BYTES = 1 << 20
 
 
 class FormatError(Exception):
-    """The bytes can't be understood, or can't be changed safely. The message is the cause."""
+    """The file can't be understood, or can't be changed safely. The message is the cause."""
 
 
 class Source:

@@ -2,12 +2,13 @@
 
 import os
 
+from tagger_core.atomic import check_replaceable
 from tagger_core.tags.block import Block
 from tagger_core.tags.change import Change, ChangedError, WriteOptions
 from tagger_core.tags.formats import Container, require
 from tagger_core.tags.opening import opened
 from tagger_core.tags.planning import fields_of
-from tagger_core.tags.replacing import CHANGED, check_replaceable, replacement
+from tagger_core.tags.replacing import CHANGED, replacement
 from tagger_core.tags.source import FormatError, Source
 from tagger_core.tags.verifying import verify
 
@@ -21,8 +22,8 @@ def apply(change: Change, options: WriteOptions | None = None) -> None:
         return
     path = change.path
     keep_mtime = options is not None and options.keep_mtime
-    with opened(path) as source:
-        check_replaceable(path, os.fstat(source.file.fileno()))
+    with opened(path):  # for reading, so that a read-only file is called that
+        check_replaceable(path)
     with opened(path, "r+b") as source, replacement(path, source.file, keep_mtime) as copy:
         original = require(source, path)
         status = os.fstat(source.file.fileno())

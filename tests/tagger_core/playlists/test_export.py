@@ -119,6 +119,14 @@ def test_paths_can_be_those_that_the_server_resolves(tmp_path, suffix, there, ex
     assert [each.path for each in result.left_out] == [Path("/music2/c.mp3")]
 
 
+def test_a_swapped_folder_may_be_spelled_another_way(tmp_path):
+    (tmp_path / "disk").mkdir()
+    (tmp_path / "music").symlink_to(tmp_path / "disk")
+    style = PathStyle(swap=(tmp_path / "disk", "/srv"))
+    file = export(tmp_path / "list.m3u8", "List", [Entry(tmp_path / "music/a.mp3")], style).file
+    assert locations(file) == ["/srv/a.mp3"]
+
+
 def test_relative_paths_work_from_a_linked_folder(tmp_path):
     (tmp_path / "deep/down").mkdir(parents=True)
     (tmp_path / "lists").symlink_to(tmp_path / "deep/down")
@@ -174,13 +182,21 @@ def test_only_earmarks_own_files_are_overwritten_unasked(tmp_path, suffix):
     assert len(locations(file)) == 1
 
 
+def test_a_read_only_playlist_is_left_alone(tmp_path):
+    file = export(tmp_path / "list.m3u8", "List", [Entry(tmp_path / "a.mp3")]).file
+    file.chmod(0o444)
+    with pytest.raises(FileError, match="the file is read-only"):
+        export(file, "List", [], overwrite=True)
+    assert (locations(file), list(tmp_path.iterdir())) == (["a.mp3"], [file])
+
+
 def test_a_failed_export_leaves_the_old_playlist(tmp_path, monkeypatch):
     def full(descriptor):
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
     file = export(tmp_path / "list.m3u8", "List", [Entry(tmp_path / "a.mp3")]).file
     monkeypatch.setattr(os, "fsync", full)
-    with pytest.raises(FileError, match="No space"):
+    with pytest.raises(FileError, match="the disk is full"):
         export(file, "List", [])
     assert (locations(file), list(tmp_path.iterdir())) == (["a.mp3"], [file])
 

@@ -256,7 +256,7 @@ def test_a_change_in_the_middle_of_a_write_is_kept(tmp_path, monkeypatch):
 
 
 @linux
-@pytest.mark.parametrize("name", ["x" * 251 + ".mp3", os.fsdecode(b"caf\xe9.mp3"), "cafe\u0301 [1].mp3"])
+@pytest.mark.parametrize("name", ["x" * 251 + ".mp3", "caf\udce9.mp3", "cafe\u0301 [1].mp3"])
 def test_any_file_name_can_be_written(tmp_path, name):
     path = put(tmp_path, "mp3").rename(tmp_path / name)
     write(path, ONE_OF_EACH)
