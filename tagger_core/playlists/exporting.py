@@ -30,7 +30,7 @@ FORMATS: Mapping[str, str] = {
     _SMART: "Navidrome smart playlist",
 }
 """The name of the format that each extension picks."""
-_MARK_WITHIN = 128
+_MARK_WITHIN = 160
 
 
 class ForeignFileError(FileError):

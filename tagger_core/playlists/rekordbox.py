@@ -40,4 +40,7 @@ def _render(playlist: Playlist) -> str:
     return document(root)
 
 
-REKORDBOX = Format("Rekordbox XML", _render, _spell, needs_absolute_paths=True)
+# Pioneer asks for nothing but its own elements after the first line, so the product is the mark.
+REKORDBOX = Format(
+    "Rekordbox XML", _render, _spell, mark='<PRODUCT Name="Earmark"', needs_absolute_paths=True
+)

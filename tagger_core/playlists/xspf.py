@@ -1,14 +1,15 @@
 """XSPF, version 1."""
 
-from xml.etree.ElementTree import Element, SubElement
+from xml.etree.ElementTree import Comment, Element, SubElement
 
-from tagger_core.playlists.entry import Format, Playlist, one_line
+from tagger_core.playlists.entry import MARK, Format, Playlist, one_line
 from tagger_core.playlists.markup import document
 from tagger_core.playlists.paths import as_uri
 
 
 def _render(playlist: Playlist) -> str:
     root = Element("playlist", version="1", xmlns="http://xspf.org/ns/0/")
+    root.append(Comment(f" {MARK} "))
     SubElement(root, "title").text = playlist.name
     tracks = SubElement(root, "trackList")
     for location, entry in playlist.tracks:
