@@ -1,4 +1,7 @@
-"""Logistic regression with soft targets and offsets, which scikit-learn's doesn't take."""
+"""Logistic regression with soft targets and offsets, which scikit-learn's doesn't take.
+
+The small helpers are here because the window learns by itself, and importing scikit-learn costs it a second.
+"""
 
 from dataclasses import dataclass
 
