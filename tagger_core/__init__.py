@@ -12,7 +12,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from tagger_core.errors import EarmarkError, FileError
-from tagger_core.tag import Category, Tag
+from tagger_core.tag import Category, NotATagError, Tag
 
 if TYPE_CHECKING:
     from tagger_core.analysis.analyser import Analyser
@@ -26,6 +26,7 @@ __all__ = [
     "FileError",
     "Job",
     "Library",
+    "NotATagError",
     "Prediction",
     "Recipe",
     "Tag",
