@@ -49,7 +49,18 @@ def build(output: Path, work: Path) -> Path:
     if sys.platform == "linux":
         shutil.copytree(HERE / "linux", bundle / "desktop")
         shutil.copy(ICON, bundle / "desktop")
+        strip(bundle)
     return bundle
+
+
+def strip(bundle: Path) -> None:
+    """Symbols are a seventh of the size. Stripping can break what a wheel's maker has patched, in `*.libs`."""
+    libraries = [
+        path
+        for path in (*bundle.rglob("*.so"), *bundle.rglob("*.so.[0-9]*"))
+        if not path.is_symlink() and path.parent.suffix != ".libs" and "PySide6" not in path.parts
+    ]
+    subprocess.check_call(["strip", "--strip-unneeded", *libraries])
 
 
 def try_out(bundle: Path, work: Path) -> None:
