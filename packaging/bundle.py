@@ -54,7 +54,7 @@ def build(output: Path, work: Path) -> Path:
 
 
 def strip(bundle: Path) -> None:
-    """Symbols are a seventh of the size. Stripping can break what a wheel's maker has patched, in `*.libs`."""
+    """Symbols are a seventh of the size. Stripping can break the patched libraries in `*.libs`."""
     libraries = [
         path
         for path in (*bundle.rglob("*.so"), *bundle.rglob("*.so.[0-9]*"))
