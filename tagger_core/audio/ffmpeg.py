@@ -42,10 +42,10 @@ class FFmpegSource:
             UntaggedFile(self._file), "r", container_options=_OPTIONS, metadata_errors="replace"
         )
         streams = self._container.streams
-        if any(_is_film(stream) for stream in streams.video):
-            raise NoAudio("a video, not an audio file")
-        if not streams.audio or streams.audio[0].codec_context is None:
-            raise NoAudio("no audio stream")
+        is_film = any(map(_is_film, streams.video))
+        if is_film or not streams.audio or streams.audio[0].codec_context is None:
+            self.close()
+            raise NoAudio("a video, not an audio file" if is_film else "no audio stream")
         self._stream = streams.audio[0]
         # Opus at low rates puts whole bands in opposite phase, which mono would cancel.
         self._stream.codec_context.options = {"apply_phase_inv": "0"}
@@ -121,6 +121,8 @@ class FFmpegSource:
             if not start or early <= 0:
                 start = 0.0
                 yield from frames
+        with suppress(av.FFmpegError):  # a decoder may hold back as much as two seconds
+            yield from self._stream.decode(None)
 
 
 def _lasting(frames: Iterable[av.AudioFrame], seconds: float) -> Iterator[av.AudioFrame]:

@@ -13,6 +13,7 @@ from mutagen.oggvorbis import OggVorbis
 from synth import CODECS, tune, write_audio, write_samples
 from tagger_core.audio.clips import read_clips, steps
 from tagger_core.audio.probe import probe
+from tagger_core.audio.source import open_audio
 from tagger_core.errors import FileError, NotAudioError, UnreachableError
 from tagger_core.models.spec import FrontEnd
 
@@ -63,6 +64,14 @@ def test_the_treble_of_wide_stereo_survives_opus_at_a_low_rate(tmp_path):
     spectra = np.abs(np.fft.rfft(samples[RATE : 5 * RATE].reshape(-1, 320) * np.hanning(320))) ** 2
     band = spectra[:, 98:110].mean(axis=1)  # 4.9 to 5.5 kHz, within one of the codec's bands
     assert np.percentile(band, 5) > 0.25 * band.mean()
+
+
+@pytest.mark.parametrize("suffix", CODECS)
+def test_the_decoder_keeps_nothing_back_at_the_end(tmp_path, suffix):
+    path = write_audio(tmp_path / f"a{suffix}", 2, rate=48000)
+    with av.open(path) as container, open_audio(path) as source:
+        whole = sum(frame.samples for frame in container.decode(audio=0))
+        assert [sum(map(len, source.blocks(48000))) for _ in range(2)] == [whole, whole]
 
 
 def test_a_silent_lead_in_and_a_hidden_track_gap_are_left_out(tmp_path):
