@@ -8,6 +8,7 @@ from tagger_core.library.query.parser import like_query, quote, tag_query, teach
 from tagger_core.library.recipe import Exported, Picked, Recipe
 from tagger_core.library.records import (
     CARRIED,
+    IN_FILE,
     Agreement,
     Counts,
     Decision,
@@ -45,6 +46,7 @@ from tagger_core.library.walking import find_audio
 
 __all__ = [
     "CARRIED",
+    "IN_FILE",
     "Acceptable",
     "Agreement",
     "CancelledError",

@@ -1,44 +1,64 @@
 """Tracks by id, as a front end shows them."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from typing import TypeVar
 
 import numpy as np
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, func, select
 
-from tagger_core.analysis.suggest import Prediction, Strictness, describe, thresholds
-from tagger_core.library import file_values, models, paths, schema, settings, vocabulary
-from tagger_core.library.arrays import among
+from tagger_core.analysis.suggest import Prediction, Strictness, is_music, thresholds
+from tagger_core.learning.space import Floats
+from tagger_core.library import file_values, models, paths, schema, settings, suggestions, vocabulary
+from tagger_core.library.arrays import among, columns
 from tagger_core.library.database import Database
 from tagger_core.library.query import flags
 from tagger_core.library.records import Decision, Origin, Status, TagState, Track, TrackDetail, TrackTag
 from tagger_core.library.schema import embeddings, scores, track_tags
-from tagger_core.tag import Category, Tag
+from tagger_core.tag import Tag
 
+T = TypeVar("T")
 _PAGE = 500
+# Calling an enum is ten times slower.
+_STATES = {state.value: state for state in TagState}
+_DECISIONS = {decision.value: decision for decision in Decision}
+_ORIGINS = {origin.value: origin for origin in Origin}
 
 
-def tracks(database: Database, ids: Sequence[int]) -> list[Track]:
-    with database.read() as db:
-        return _tracks(db, ids)
+def tracks(database: Database, ids: Sequence[int]) -> Iterator[Track]:
+    return _paged(database, ids, _tracks)
 
 
 def details(database: Database, ids: Sequence[int]) -> Iterator[TrackDetail]:
+    return _paged(database, ids, _details)
+
+
+def _paged(
+    database: Database, ids: Sequence[int], read: Callable[[Connection, Sequence[int]], list[T]]
+) -> Iterator[T]:
+    """No transaction stays open while the caller works, since that would keep the log from being merged."""
     for start in range(0, len(ids), _PAGE):
         with database.read() as db:
-            page = _details(db, ids[start : start + _PAGE])
+            page = read(db, ids[start : start + _PAGE])
         yield from page
 
 
 def _tracks(db: Connection, ids: Sequence[int]) -> list[Track]:
     row = track_tags.c
-    columns = select(row.track_id, row.tag_id, row.state, row.confidence, row.decision, row.origin)
-    rows = db.execute(columns.where(among(row.track_id, ids))).all()
-    names = vocabulary.shown(db, {each.tag_id for each in rows})
+    decided = (func.coalesce(row.decision, 0), func.coalesce(row.origin, 0))
+    chosen = select(row.track_id, row.tag_id, row.state, suggestions.STEPS, *decided)
+    track_ids, tag_ids, *rest = (
+        each.tolist() for each in columns(db, chosen.where(among(row.track_id, ids)))
+    )
+    names = vocabulary.shown(db, set(tag_ids))
     tags: dict[int, list[TrackTag]] = defaultdict(list)
-    for track_id, tag_id, state, confidence, decision, origin in rows:
-        decided = (Decision(decision) if decision else None, Origin(origin) if origin else None)
-        tags[track_id].append(TrackTag(names[tag_id], TagState(state), confidence, *decided))
+    for track_id, tag_id, state, steps, decision, origin in zip(track_ids, tag_ids, *rest, strict=True):
+        confidence = steps / models.SCORE_STEPS or None
+        tags[track_id].append(
+            TrackTag(
+                names[tag_id], _STATES[state], confidence, _DECISIONS.get(decision), _ORIGINS.get(origin)
+            )
+        )
     stored = select(schema.tracks, flags.STATUS.label("status")).where(among(schema.tracks.c.id, ids))
     found = {
         track.id: Track(
@@ -82,43 +102,44 @@ def _details(db: Connection, ids: Sequence[int]) -> list[TrackDetail]:
 
 
 class _ModelView:
-    """A model's results under the library's names."""
+    """A model's results under the library's names. Columns are its own tags, then the learned ones."""
 
     def __init__(self, db: Connection, model: models.Model, strictness: Strictness) -> None:
         self._spec = spec = model.spec
-        shown = vocabulary.shown(db, model.tag_ids + model.learned_ids)
-        self._names = {tag: shown[tag_id] for tag, tag_id in zip(spec.tags, model.tag_ids, strict=True)}
-        self._hidden = {shown[tag_id] for tag_id in model.hidden if tag_id in shown}
-        limits = zip(spec.tags, thresholds(spec, strictness).tolist(), strict=True)
-        self._thresholds = self._renamed(dict(sorted(limits, key=lambda pair: pair[1])))
-        self._learned = [shown[tag_id] for tag_id in model.learned_ids]
-        self._thresholds |= self._of_learned(model.learned_thresholds(strictness).tolist())
+        tag_ids = model.tag_ids + model.learned_ids
+        shown = vocabulary.shown(db, tag_ids)
+        self._columns = np.flatnonzero(model.shown_columns)
+        self._names = [shown[tag_ids[column]] for column in self._columns]
+        self._genres = [shown[tag_id].name for tag_id in model.main_genre_ids]
+        limits = np.append(thresholds(spec, strictness), model.learned_thresholds(strictness))
+        self._thresholds = self._named(limits, highest_first=False)
 
     def detail(self, track: Track, packed: bytes, learned: bytes, clip_starts: bytes) -> TrackDetail:
-        raw = describe(self._spec, models.unpack([packed])[0])
-        named = self._renamed(raw.scores) | self._of_learned(models.unpack([learned])[0].tolist())
-        ranked = dict(sorted(named.items(), key=lambda pair: -pair[1]))
+        own = models.unpack([packed])
+        values = np.append(own[0, : len(self._spec.tags)], models.unpack([learned])).astype(np.float32)
         main_genre: dict[str, float] = defaultdict(float)
-        for name, share in raw.main_genre.items():
-            main_genre[self._names[Tag(Category.GENRE, name)].name] += share
+        shares = zip(self._genres, own[0, self._spec.main_genre_columns].tolist(), strict=True)
+        for name, share in sorted(shares, key=lambda pair: -pair[1]):
+            main_genre[name] += share
         return TrackDetail(
             track,
-            Prediction(dict(main_genre), ranked, track.suggested, raw.is_music),
+            Prediction(
+                dict(main_genre),
+                self._named(values, highest_first=True),
+                track.suggested,
+                bool(is_music(own)[0]),
+            ),
             self._thresholds,
             tuple(np.frombuffer(clip_starts, models.CLIP_START).tolist()),
             self._spec.front_end.clip_seconds,
             self._spec.name,
         )
 
-    def _of_learned(self, values: list[float]) -> dict[Tag, float]:
-        return {
-            tag: value for tag, value in zip(self._learned, values, strict=True) if tag not in self._hidden
-        }
-
-    def _renamed(self, values: dict[Tag, float]) -> dict[Tag, float]:
+    def _named(self, values: Floats, highest_first: bool) -> dict[Tag, float]:
         """Of two tags that were renamed to one, the first stays."""
-        renamed: dict[Tag, float] = {}
-        for tag, value in values.items():
-            if (name := self._names[tag]) not in self._hidden:
-                renamed.setdefault(name, value)
-        return renamed
+        kept = values[self._columns]
+        order = np.argsort(-kept if highest_first else kept, kind="stable")
+        named: dict[Tag, float] = {}
+        for place, value in zip(order.tolist(), kept[order].tolist(), strict=True):
+            named.setdefault(self._names[place], value)
+        return named

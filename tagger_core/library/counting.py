@@ -1,9 +1,9 @@
 """Numbers about many tracks."""
 
 import numpy as np
-from sqlalchemy import Integer, func, select
+from sqlalchemy import func, select
 
-from tagger_core.library import models, schema, vocabulary
+from tagger_core.library import models, schema, suggestions, vocabulary
 from tagger_core.library.arrays import among, columns
 from tagger_core.library.database import Database
 from tagger_core.library.query import flags, selecting
@@ -54,11 +54,10 @@ def tags(database: Database) -> list[TagInfo]:
 def agreement(database: Database, selection: Selection) -> Agreement:
     row = track_tags.c
     kind = row.tag_id * _STATES + row.state
-    score = func.coalesce((row.confidence * models.SCORE_STEPS).cast(Integer), 0)
     with database.read() as db:
         ids = selecting.ids(db, selection)
         # SQLite would sort a million rows to group them.
-        kinds, steps = columns(db, select(kind, score).where(among(row.track_id, ids)))
+        kinds, steps = columns(db, select(kind, suggestions.STEPS).where(among(row.track_id, ids)))
         tag_ids = kinds // _STATES
         names = vocabulary.shown(db, np.flatnonzero(np.bincount(tag_ids)).tolist())
     sizes = np.bincount(kinds, minlength=(max(names, default=0) + 1) * _STATES).reshape(-1, _STATES).tolist()

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 
@@ -25,11 +26,11 @@ _saved = schema.playlists.c
 
 
 def export(
-    database: Database, recipe: Recipe, path: Path, style: PathStyle | None, overwrite: bool
+    database: Database, recipe: Recipe, path: Path, style: PathStyle | None, overwrite: bool, job: Job
 ) -> Exported:
     with database.read() as db:
         picked = picking.pick(db, recipe)
-    return _export(database, recipe, picked, path, style, overwrite)
+    return _export(database, recipe, picked, path, style, overwrite, job)
 
 
 def export_each(
@@ -61,7 +62,7 @@ def export_each(
                 f"{pattern.stem} - {_NOT_IN_FILE_NAMES.sub('_', tag.name)}{pattern.suffix}"
             )
             try:
-                results.append(_export(database, narrowed, picked, path, style, overwrite))
+                results.append(_export(database, narrowed, picked, path, style, overwrite, Job()))
             except FileError as error:
                 results.append(error)
     return results
@@ -92,14 +93,16 @@ def delete(database: Database, name: str) -> None:
 
 
 def _export(
-    database: Database, recipe: Recipe, picked: Picked, path: Path, style: PathStyle | None, overwrite: bool
+    database: Database,
+    recipe: Recipe,
+    picked: Picked,
+    path: Path,
+    style: PathStyle | None,
+    overwrite: bool,
+    job: Job,
 ) -> Exported:
     # Only a spreadsheet has room for the scores, which cost more to fetch than all the rest.
-    if path.suffix.lower() == ".csv":
-        details = browsing.details(database, picked.ids)
-        entries = [_entry(each.track, each.prediction.scores if each.prediction else {}) for each in details]
-    else:
-        entries = [_entry(track, {}) for track in browsing.tracks(database, picked.ids)]
+    entries = _entries(database, picked.ids, path.suffix.lower() == ".csv", job)
     rules = _rules(database, recipe, path) if path.suffix.lower() == ".nsp" else None
     result = playlists.export(path, recipe.name, entries, style, rules=rules, overwrite=overwrite)
     return Exported(result.file, result.count, picked, result.left_out)
@@ -117,6 +120,15 @@ def _rules(database: Database, recipe: Recipe, path: Path) -> Rules:
     with database.read() as db:
         known = [Tag(Category(category), name) for category, name in db.execute(spellings.distinct())]
     return Rules(parse(recipe.query), known, recipe.order, recipe.descending, recipe.max_tracks)
+
+
+def _entries(database: Database, ids: Sequence[int], with_scores: bool, job: Job) -> Iterator[Entry]:
+    for some in job.chunks("Exporting", ids):
+        if with_scores:
+            for each in browsing.details(database, some):
+                yield _entry(each.track, each.prediction.scores if each.prediction else {})
+        else:
+            yield from (_entry(track, {}) for track in browsing.tracks(database, some))
 
 
 def _entry(track: Track, scores: dict[Tag, float]) -> Entry:

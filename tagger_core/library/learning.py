@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from sqlalchemy import Connection, delete, insert, select
 
-from tagger_core.library import models, queues, results, settings, suggestions, teaching, vocabulary
+from tagger_core.library import models, results, settings, suggestions, teaching, vocabulary
 from tagger_core.library.database import Database
 from tagger_core.library.errors import CancelledError
 from tagger_core.library.job import Job
@@ -98,4 +98,4 @@ def _install(db: Connection, taught: dict[int, list[teaching.Row]], job: Job, ke
             found = results.read(db, some)
             learned = model.learned_scores(found.scores, found.embeddings)
             db.exec_driver_sql(_PUT_SCORES, list(zip(learned, some, strict=True)))
-            queues.settle(db, suggestions.restate(db, some))
+            suggestions.revise(db, some)

@@ -162,7 +162,7 @@ class Library:
 
     def tracks(self, selection: Selection = "") -> list[Track]:
         """A query's tracks in order, or a page of ids in the order given, less any that were forgotten."""
-        return browsing.tracks(self._db, self._ordered(selection))
+        return list(browsing.tracks(self._db, self._ordered(selection)))
 
     def track_at(self, path: Path | str) -> Track | None:
         with self._db.read() as db:
@@ -191,7 +191,7 @@ class Library:
     def check_query(self, query: str) -> None:
         """Raise `QueryError` if there is a mistake in `query`."""
         with self._db.read() as db:
-            selecting.condition(db, query)
+            selecting.matches(db, query)
 
     def complete(self, query: str, cursor: int | None = None) -> list[Completion]:
         """Ways to finish the term that ends at `cursor`, or at the end. Never raises `QueryError`."""
@@ -325,14 +325,19 @@ class Library:
             return picking.pick(db, recipe)
 
     def export(
-        self, recipe: Recipe | str, path: Path | str, style: PathStyle | None = None, overwrite: bool = False
+        self,
+        recipe: Recipe | str,
+        path: Path | str,
+        style: PathStyle | None = None,
+        overwrite: bool = False,
+        job: Job | None = None,
     ) -> Exported:
         """Export a recipe or a query. The suffix of `path` picks the format.
 
         Raises `FileError`, or `ForeignFileError` for a file that Earmark didn't make, unless `overwrite`.
         """
         recipe = Recipe(recipe) if isinstance(recipe, str) else recipe
-        return exporting.export(self._db, recipe, Path(path), style, overwrite)
+        return exporting.export(self._db, recipe, Path(path), style, overwrite, job or Job())
 
     def export_each(
         self,

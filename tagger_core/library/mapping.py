@@ -11,7 +11,6 @@ from tagger_core.library.job import Job
 from tagger_core.library.query import selecting
 from tagger_core.library.records import Layout, Selection, SoundMap
 from tagger_core.library.schema import tracks
-from tagger_core.tag import Category, Tag
 
 _SAMPLE = 4000
 
@@ -37,9 +36,7 @@ def draw(database: Database, selection: Selection, layout: Layout) -> SoundMap:
             genre = shares.argmax(axis=1) if spec.main_genres else np.zeros_like(found.ids)
             parts.append([column[is_music(found.scores)] for column in (found.ids, points, genre)])
         shown = vocabulary.shown(db, model.tag_ids)
-    names = [
-        shown[model.tag_ids[spec.tags.index(Tag(Category.GENRE, name))]].name for name in spec.main_genres
-    ]
+    names = [shown[tag_id].name for tag_id in model.main_genre_ids]
     all_ids, all_points, all_genres = map(np.concatenate, zip(*parts, strict=True))
     # Renaming can make two genres one.
     firsts = np.array([names.index(name) for name in names] or [0])

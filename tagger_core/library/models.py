@@ -48,6 +48,18 @@ class Model:
     def learned_ids(self) -> tuple[int, ...]:
         return tuple(each.tag_id for each in self.learned)
 
+    @cached_property
+    def main_genre_ids(self) -> tuple[int, ...]:
+        return tuple(
+            self.tag_ids[self.spec.tags.index(Tag(Category.GENRE, name))] for name in self.spec.main_genres
+        )
+
+    @cached_property
+    def shown_columns(self) -> NDArray[np.bool_]:
+        """For the model's tags and then the learned ones: whether it is neither hidden nor stood in for."""
+        own = [tag_id not in self.hidden and tag_id not in self.learned_ids for tag_id in self.tag_ids]
+        return np.array(own + [tag_id not in self.hidden for tag_id in self.learned_ids])
+
     def columns(self, tag_id: int) -> list[int]:
         """Where the model itself scores a tag."""
         return [place for place, each in enumerate(self.tag_ids) if each == tag_id]

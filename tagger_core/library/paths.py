@@ -54,7 +54,8 @@ def lineage(path: bytes) -> Iterator[bytes]:
 def within(column: ColumnElement[bytes], folder: bytes) -> ColumnElement[bool]:
     """`is_within` as a range of the column's index."""
     start = prefix(folder)
-    return or_(column == folder, and_(column >= start, column < start[:-1] + bytes([start[-1] + 1])))
+    end = start[:-1] + bytes([start[-1] + 1])
+    return and_(column >= folder, column < end, or_(column == folder, column >= start))
 
 
 def storable(text: str) -> str:

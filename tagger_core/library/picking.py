@@ -11,12 +11,13 @@ from tagger_core.library.arrays import Numbers, among, columns, unpack
 from tagger_core.library.query import flags
 from tagger_core.library.query.parser import parse
 from tagger_core.library.query.selecting import bulk_ids, songs_or_asked_for
-from tagger_core.library.query.sql import Evidence, Query
+from tagger_core.library.query.sql import WITH_SCORES, Evidence, Query
 from tagger_core.library.query.tree import Like, wanted_terms
 from tagger_core.library.recipe import Picked, Recipe
-from tagger_core.library.records import CARRIED, Sort, TagState
-from tagger_core.library.schema import scores, tracks
+from tagger_core.library.records import CARRIED, IN_FILE, Sort, TagState
+from tagger_core.library.schema import tracks
 
+_FEW = 5000
 # Each is an index, but for the status, which has few values.
 _KEYS: dict[Sort, tuple[ColumnElement[Any], ...]] = {
     Sort.PATH: (tracks.c.path_key, tracks.c.title_key, tracks.c.artist_key, tracks.c.album_key),
@@ -32,7 +33,6 @@ _KEYS: dict[Sort, tuple[ColumnElement[Any], ...]] = {
     Sort.MOOD: (tracks.c.mood_key,),
     Sort.CONFIDENCE: (tracks.c.best_score,),
 }
-_WRITTEN = (TagState.IN_FILE, TagState.REMOVING)
 
 
 def natural_order(query: str) -> Sort:
@@ -45,9 +45,9 @@ def sorted_ids(db: Connection, recipe: Recipe, *conditions: ColumnElement[bool])
     if recipe.order is Sort.FLOW:
         return _flowing(db, recipe, sorted_ids(db, _likeliest_first(recipe), *conditions))
     query = Query(db, recipe.query)
-    matches = select(tracks.c.id).where(
-        query.condition(Evidence(CARRIED, recipe.min_confidence)), *conditions
-    )
+    score = query.likelihood(query.tree) if recipe.order is Sort.CONFIDENCE else None
+    matches = select(tracks.c.id).select_from(query.source if score is None else WITH_SCORES)
+    matches = matches.where(query.condition(Evidence(CARRIED, recipe.min_confidence)), *conditions)
     if recipe.order is Sort.SHUFFLE:
         ids = np.random.default_rng(abs(recipe.seed)).permutation(np.sort(columns(db, matches)[0]))
     elif recipe.order is Sort.CONFIDENCE and (given := query.nearest_first() or recipe.tracks):
@@ -55,13 +55,11 @@ def sorted_ids(db: Connection, recipe: Recipe, *conditions: ColumnElement[bool])
         first = np.array(list(dict.fromkeys(given)))
         ids = np.append(first[np.isin(first, found)], np.sort(found[~np.isin(found, first)]))
         ids = ids[:: -1 if recipe.descending else 1]
-    elif recipe.order is Sort.CONFIDENCE and (score := query.likelihood(query.tree)) is not None:
+    elif score is not None:
         ids = _by_score(db, matches, score, recipe.descending)
     else:
-        # Reading one index after the other beats hopping between an index and the table, as SQLite would.
-        ids = _all_in_order(db, recipe.order, recipe.descending)
-        if conditions or recipe.query.strip():
-            ids = ids[np.isin(ids, columns(db, matches)[0])]
+        is_all = not conditions and not recipe.query.strip()
+        ids = _in_order(db, None if is_all else columns(db, matches)[0], recipe.order, recipe.descending)
     in_order: list[int] = ids.tolist()
     return in_order
 
@@ -81,10 +79,12 @@ def pick(db: Connection, recipe: Recipe) -> Picked:
     if flows:
         ids = _flowing(db, recipe, ids)
     accepted, written = (
-        query.condition(Evidence(states)) for states in ((*_WRITTEN, TagState.ACCEPTED), _WRITTEN)
+        query.condition(Evidence(states)) for states in ((*IN_FILE, TagState.ACCEPTED), IN_FILE)
     )
     sums = select(func.total(tracks.c.duration), func.count().filter(accepted), func.count().filter(written))
-    seconds, reviewed, in_files = db.execute(sums.where(among(tracks.c.id, sorted(ids)))).one()
+    seconds, reviewed, in_files = db.execute(
+        sums.select_from(query.source).where(among(tracks.c.id, sorted(ids)))
+    ).one()
     return Picked(tuple(ids), seconds, unreviewed=len(ids) - reviewed, unwritten=reviewed - in_files)
 
 
@@ -105,15 +105,21 @@ def _fitting(db: Connection, ids: list[int], seconds: float) -> list[int]:
     return ids
 
 
-def _all_in_order(db: Connection, order: Sort, descending: bool) -> Numbers:
+def _in_order(db: Connection, found: Numbers | None, order: Sort, descending: bool) -> Numbers:
+    """`found`, or all tracks for None."""
     falling = descending != (order is Sort.CONFIDENCE)
     first, *rest = (key.desc() if falling else key.asc() for key in (*_KEYS[order], tracks.c.id))
-    return columns(db, select(tracks.c.id).order_by(first.nulls_last(), *rest))[0]
+    ordered = select(tracks.c.id).order_by(first.nulls_last(), *rest)
+    if found is not None and len(found) < _FEW:
+        return columns(db, ordered.where(among(tracks.c.id, found.tolist())))[0]
+    # Reading a whole index beats sorting, and beats hopping between it and the table as SQLite would.
+    [ids] = columns(db, ordered)
+    return ids if found is None else ids[np.isin(ids, found)]
 
 
 def _by_score(db: Connection, matches: Select[Any], score: ColumnElement[Any], lowest_first: bool) -> Numbers:
     packed = func.hex(func.coalesce(score, np.array(np.nan, models.SCORE).tobytes()))
-    row = matches.add_columns(packed.label("score")).outerjoin(scores).subquery().c
+    row = matches.add_columns(packed.label("score")).subquery().c
     joined, digits = db.execute(select(func.group_concat(row.id), func.group_concat(row.score, ""))).one()
     ids, values = unpack(joined), np.frombuffer(bytes.fromhex(digits or ""), models.SCORE).astype(np.float32)
     return ids[np.lexsort((ids, values if lowest_first else -values))]

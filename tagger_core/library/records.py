@@ -61,6 +61,7 @@ class TagState(IntEnum):
     REJECTED = 6
 
 
+IN_FILE = (TagState.IN_FILE, TagState.REMOVING)
 CARRIED = (TagState.IN_FILE, TagState.REMOVING, TagState.ACCEPTED, TagState.SUGGESTED)
 """In the file, accepted, or suggested and not rejected."""
 

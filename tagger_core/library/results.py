@@ -33,7 +33,10 @@ def commonest_model(db: Connection, selection: Selection = "") -> models.Model |
     """The model that analysed most of the tracks."""
     model_id = tracks.c.model_id
     used = (
-        select(model_id).where(selecting.condition(db, selection), model_id.is_not(None)).group_by(model_id)
+        selecting.matches(db, selection)
+        .with_only_columns(model_id)
+        .where(model_id.is_not(None))
+        .group_by(model_id)
     )
     return models.load(db).get(db.scalar(used.order_by(func.count().desc(), model_id.desc()).limit(1)) or 0)
 

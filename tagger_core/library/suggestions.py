@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, Integer, func, select
 
 from tagger_core.analysis.suggest import MOST, Strictness, is_music, suggest, thresholds
 from tagger_core.library import models, queues, settings
@@ -19,6 +19,8 @@ _SURE_MARGIN = 0.5
 # A suggestion is two whole numbers, so that a library's worth are compared in NumPy: a key for the track
 # and the tag, and a value for the score, which is a multiple of float16's least step, and for the doubt.
 _TAGS = 1 << 24
+STEPS = func.coalesce((track_tags.c.confidence * models.SCORE_STEPS).cast(Integer), 0)
+"""A suggestion's score as a whole number, and 0 where there is none."""
 _PUT = """
     INSERT INTO track_tags (track_id, tag_id, confidence, unsure) VALUES (?, ?, nullif(?, 0), ?)
     ON CONFLICT (track_id, tag_id) DO UPDATE SET confidence = excluded.confidence, unsure = excluded.unsure
@@ -27,12 +29,17 @@ _PUT = """
 
 def refresh(db: Connection, ids: Sequence[int]) -> None:
     """Work out these tracks' suggestions, and store those that differ. Decisions stay as they are."""
-    restate(db, ids)
+    _restate(db, ids)
     queues.settle(db, ids)
 
 
-def restate(db: Connection, ids: Sequence[int]) -> list[int]:
-    """As `refresh`, but it hands back the tracks that changed, for the caller to settle."""
+def revise(db: Connection, ids: Sequence[int]) -> None:
+    """As `refresh`, but faster, for when nothing else about these tracks has changed."""
+    queues.settle(db, _restate(db, ids))
+
+
+def _restate(db: Connection, ids: Sequence[int]) -> list[int]:
+    """The tracks that changed."""
     by_model: dict[int, list[Any]] = defaultdict(list)
     stored = select(tracks.c.model_id, tracks.c.id, scores.c.scores, scores.c.learned).join(scores)
     for each in db.execute(stored.where(among(tracks.c.id, ids))).all():
@@ -60,10 +67,7 @@ def restate(db: Connection, ids: Sequence[int]) -> list[int]:
 
 def _stored(db: Connection, ids: Sequence[int]) -> Numbers:
     row = track_tags.c
-    numbers = (
-        row.track_id * _TAGS + row.tag_id,
-        (row.confidence * (2 * models.SCORE_STEPS)).cast(row.tag_id.type) + row.unsure,
-    )
+    numbers = (row.track_id * _TAGS + row.tag_id, STEPS * 2 + row.unsure)
     return np.array(
         columns(db, select(*numbers).where(among(row.track_id, ids), row.confidence.is_not(None)))
     )
@@ -81,12 +85,10 @@ def _suggest(
     tag_ids = np.array(model.tag_ids + model.learned_ids)
     categories = np.array([each.category for each in spec.tags] + [each.category for each in model.learned])
     matrix = np.hstack([own[:, :count], learned]).astype(np.float32)
-    shown = ~np.isin(tag_ids, list(model.hidden))
-    shown[:count] &= ~np.isin(model.tag_ids, model.learned_ids)
 
     def passing(level: Strictness) -> NDArray[np.bool_]:
         taught = (matrix[:, count:] >= model.learned_thresholds(level)) & is_music(own)[:, None]
-        return np.hstack([suggest(spec, own, level), taught]) & shown
+        return np.hstack([suggest(spec, own, level), taught]) & model.shown_columns
 
     chosen = passing(strictness)
     sure = passing({category: strictness[category] + _SURE_MARGIN for category in Category})

@@ -9,6 +9,7 @@ from tagger_core.library.arrays import fetch_ids
 from tagger_core.library.database import Database
 from tagger_core.library.job import Job
 from tagger_core.library.query import selecting
+from tagger_core.library.records import Selection
 from tagger_core.library.schema import tags, track_tags
 from tagger_core.tag import Category, Tag
 
@@ -29,8 +30,8 @@ def set_settings(database: Database, new: settings.Settings, job: Job) -> None:
 
 def hide(database: Database, tag: Tag, hidden: bool, job: Job) -> None:
     with database.write() as db:
-        db.execute(update(tags).where(tags.c.id == _id(db, tag)).values(hidden=hidden))
-        _suggest_again(db, job)
+        db.execute(update(tags).where(tags.c.id == (tag_id := _id(db, tag))).values(hidden=hidden))
+        _suggest_again(db, job, _holders(db, tag_id) if hidden else "")
 
 
 def names(database: Database, wanted: list[Tag]) -> list[Tag]:
@@ -43,7 +44,7 @@ def names(database: Database, wanted: list[Tag]) -> list[Tag]:
 def rename(database: Database, tag: Tag, name: str | None, job: Job) -> None:
     with database.write() as db:
         old = _id(db, tag)
-        in_files = fetch_ids(db, select(_row.track_id).where(_row.tag_id == old, _row.in_file.is_not(None)))
+        touched = _holders(db, old)
         if name is None:
             db.execute(update(tags).where(tags.c.renamed_to == old).values(renamed_to=None))
             db.execute(update(tags).where(tags.c.id == old).values(own_name=None))
@@ -57,7 +58,8 @@ def rename(database: Database, tag: Tag, name: str | None, job: Job) -> None:
             merged = (tags.c.id == old) | (tags.c.renamed_to == old)
             db.execute(update(tags).where(merged).values(renamed_to=new, own_name=None))
             _move_decisions(db, old, new)
-        for some in job.chunks("Updating", in_files):
+            touched = sorted({*touched, *_holders(db, new)})
+        for some in job.chunks("Updating", touched):
             file_values.refresh(db, some)
         _suggest_again(db, job)
 
@@ -88,6 +90,10 @@ def _drop_parted_decisions(db: Connection, category: Category, tag_id: int) -> N
     db.execute(update(track_tags).where(_row.tag_id == tag_id, parted).values(decision=None, origin=None))
 
 
-def _suggest_again(db: Connection, job: Job) -> None:
-    for some in job.chunks("Suggesting", selecting.ids(db, "")):
-        suggestions.refresh(db, some)
+def _holders(db: Connection, tag_id: int) -> list[int]:
+    return sorted(fetch_ids(db, select(_row.track_id).where(_row.tag_id == tag_id)))
+
+
+def _suggest_again(db: Connection, job: Job, selection: Selection = "") -> None:
+    for some in job.chunks("Suggesting", selecting.ids(db, selection)):
+        suggestions.revise(db, some)

@@ -23,7 +23,7 @@ from tagger_core.library.database import Database
 from tagger_core.library.job import Job
 from tagger_core.library.journal import EntryState, WriteState
 from tagger_core.library.query import selecting
-from tagger_core.library.records import Selection, TagState
+from tagger_core.library.records import IN_FILE, Selection, TagState
 from tagger_core.library.reports import FileChange, WritePreview, WriteReport
 from tagger_core.library.schema import track_tags, tracks, writes
 from tagger_core.library.storing import Known
@@ -130,7 +130,7 @@ class _Planner:
             own_name, name = db.execute(select(tag.own_name, tag.name).where(tag.id == tag_id)).one()
             used = (
                 select(_row.in_file)
-                .where(_row.tag_id == tag_id, _row.in_file.is_not(None))
+                .where(_row.tag_id == tag_id, _row.state.in_(IN_FILE))
                 .group_by(_row.in_file)
             )
             ranked = db.scalars(used.order_by(func.count().desc(), _row.in_file != name, _row.in_file)).all()

@@ -75,7 +75,7 @@ def run(
         if output and each:
             results = library.export_each(each, recipe, output, style, force, job)
         elif output:
-            results = [library.export(recipe, output, style, force)]
+            results = [library.export(recipe, output, style, force, job)]
         if save is not None:
             library.save_playlist(recipe)
             terminal.say(f"Saved the recipe as {save}.")

@@ -1,6 +1,8 @@
 """From a query or a list of ids to tracks."""
 
-from sqlalchemy import ColumnElement, Connection, select, true
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, Select, select, true
 
 from tagger_core.library.arrays import among, fetch_ids
 from tagger_core.library.query import flags
@@ -11,13 +13,17 @@ from tagger_core.library.schema import tracks
 from tagger_core.library.storing import is_spoken_genre
 
 
-def condition(db: Connection, selection: Selection) -> ColumnElement[bool]:
-    return Query(db, selection).condition() if isinstance(selection, str) else among(tracks.c.id, selection)
+def matches(db: Connection, selection: Selection) -> Select[Any]:
+    """The ids of the selected tracks, in no order."""
+    if not isinstance(selection, str):
+        return select(tracks.c.id).where(among(tracks.c.id, selection))
+    query = Query(db, selection)
+    return select(tracks.c.id).select_from(query.source).where(query.condition())
 
 
 def ids(db: Connection, selection: Selection, *conditions: ColumnElement[bool]) -> list[int]:
     """In rising order."""
-    return sorted(fetch_ids(db, select(tracks.c.id).where(condition(db, selection), *conditions)))
+    return sorted(fetch_ids(db, matches(db, selection).where(*conditions)))
 
 
 def bulk_ids(db: Connection, selection: Selection) -> list[int]:

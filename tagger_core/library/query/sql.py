@@ -10,7 +10,19 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, LargeBinary, and_, case, false, func, or_, select, true
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    FromClause,
+    LargeBinary,
+    and_,
+    case,
+    false,
+    func,
+    or_,
+    select,
+    true,
+)
 
 from tagger_core.errors import FileError
 from tagger_core.library import models, paths, queues, similarity, vocabulary
@@ -32,11 +44,13 @@ from tagger_core.library.query.tree import (
     Teaches,
     Text,
     TextField,
+    terms,
     wanted_terms,
 )
 from tagger_core.library.records import CARRIED, TagState
 from tagger_core.library.schema import scores, track_tags, tracks
 
+WITH_SCORES = tracks.outerjoin(scores)
 _NEAR = 0.75
 _ALIKE = 50
 _QUESTIONS = 20
@@ -60,10 +74,16 @@ class Query:
         self._alike: dict[Like, list[int]] = {}
 
     def condition(self, evidence: Evidence | None = None) -> ColumnElement[bool]:
+        """For a statement that selects from `source`."""
         return self._condition(self.tree, evidence or Evidence(), wanted=True)
 
+    @property
+    def source(self) -> FromClause:
+        """A join reads the scores twice as fast as a subquery for each track."""
+        return WITH_SCORES if any(isinstance(term, Scored) for term, _ in terms(self.tree)) else tracks
+
     def likelihood(self, node: Node) -> ColumnElement[Any] | None:
-        """To sort by, with `scores` joined: the lowest score of ANDed tags, the highest of ORed ones."""
+        """To sort by, from `WITH_SCORES`: the lowest score of ANDed tags, the highest of ORed ones."""
         if isinstance(node, Scored | Tagged):
             return self._score(node.term if isinstance(node, Scored) else node)
         if isinstance(node, And | Or):
@@ -170,8 +190,7 @@ class Query:
         else:
             counts = nearest < node.probability or (nearest == node.probability and "=" in node.operator)
             test = score <= packed if counts else score < packed
-        passed = select(func.coalesce(test, False)).where(scores.c.track_id == tracks.c.id).correlate(tracks)
-        return passed.scalar_subquery().is_(true())
+        return test.is_(true())
 
     def _score(self, term: Tagged) -> ColumnElement[Any] | None:
         """The two bytes of the tag's score, by whichever model analysed the track."""

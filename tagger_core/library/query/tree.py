@@ -113,15 +113,19 @@ class Or:
 Node = Text | Range | Tagged | Scored | Is | Has | Like | Teaches | Not | And | Or
 
 
-def wanted_terms(node: Node, wanted: bool = True) -> Iterator[Node]:
-    """The terms that the query asks for, as against those that it leaves out."""
+def terms(node: Node, wanted: bool = True) -> Iterator[tuple[Node, bool]]:
+    """Each term, and whether the query asks for it or leaves it out."""
     if isinstance(node, Not):
-        yield from wanted_terms(node.part, not wanted)
+        yield from terms(node.part, not wanted)
     elif isinstance(node, And | Or):
         for part in node.parts:
-            yield from wanted_terms(part, wanted)
-    elif wanted:
-        yield node
+            yield from terms(part, wanted)
+    else:
+        yield node, wanted
+
+
+def wanted_terms(node: Node) -> Iterator[Node]:
+    return (term for term, wanted in terms(node) if wanted)
 
 
 def asks_for_long(tree: Node) -> bool:

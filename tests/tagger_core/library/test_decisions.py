@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from tagger_core import Category, EarmarkError, Job, Library, Recipe, Tag
-from tagger_core.library import Acceptable, CancelledError, Origin, Settings, TagState
+from tagger_core.library import Acceptable, CancelledError, Origin, Settings, Sort, TagState
 
 JAZZ, ROCK, HIP_HOP, RAP = (Tag(Category.GENRE, name) for name in ("Jazz", "Rock", "Hip-Hop", "Rap"))
 CALM = Tag(Category.MOOD, "Calm")
@@ -182,3 +182,20 @@ def test_a_renamed_tag_is_shown_found_and_written_by_its_new_name(library, music
     library.rename_tag(RAP, None)
     assert (find("genre:rap"), find("genre:hip-hop"), find("is:ready")) == (["a", "b"], ["a", "c"], [])
     assert all(each.state is not TagState.RETURNED for track in library.tracks() for each in track.tags)
+
+
+def test_sorting_by_a_category_follows_the_tag_that_is_shown_first(library, music, hear):
+    for name in "abc":
+        music.add(f"{name}.flac")
+    hear(a={"Rock": 0.9, "Jazz": 0.6}, b={"R&B": 0.9}, c={"Hip-Hop": 0.9})
+
+    def order():
+        return "".join(track.path.stem for track in library.tracks(library.ids("", Sort.GENRE)))
+
+    assert order() == "cba"
+    library.accept("path:a.flac", [Tag(Category.GENRE, "Jazz")])
+    assert order() == "cab"
+    library.rename_tag(Tag(Category.GENRE, "Jazz"), "Bebop")
+    assert order() == "acb"
+    library.hide_tag(Tag(Category.GENRE, "Hip-Hop"))
+    assert order() == "abc"

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from tagger_core import Category, EarmarkError, Library, Recipe, Tag
-from tagger_core.library import QueryError, Sort
+from tagger_core.library import CancelledError, Job, QueryError, Sort
 from tagger_core.playlists import ForeignFileError, PathStyle
 
 
@@ -102,3 +102,11 @@ def test_recipes_are_saved_by_name(library):
     library.delete_playlist("Evening")
     with pytest.raises(EarmarkError, match="no saved playlist"):
         library.delete_playlist("Evening")
+
+
+def test_a_cancelled_export_leaves_no_file(library, tmp_path):
+    job = Job()
+    job.cancel()
+    with pytest.raises(CancelledError):
+        library.export("", tmp_path / "all.m3u8", job=job)
+    assert not (tmp_path / "all.m3u8").exists()

@@ -56,6 +56,10 @@ def library(tmp_path_factory, new_library, new_music, scripted):
         ("jo\u0301ga", "b"),
         ('"miles davis" blue', "a"),
         ("artist:davis", "a"),
+        ("title:*", ""),
+        ("title:?", ""),
+        ("title:[a-z]", ""),
+        ("title:what\0", ""),
         ("title:davis", ""),
         ("-artist:davis", "bcd"),
         ("%", "c"),
@@ -180,7 +184,12 @@ def test_a_term_is_completed(library, typed, finished):
         ("", Sort.ARTIST, False, "bacd"),
         ("", Sort.YEAR, True, "bcad"),
         ("", Sort.GENRE, False, "bacd"),
+        ("", Sort.MOOD, False, "abcd"),
+        ("", Sort.MOOD, True, "dcba"),
+        ("", Sort.INSTRUMENT, True, "bdca"),
+        ("", Sort.CONFIDENCE, False, "bcad"),
         ("genre:jazz", Sort.DURATION, True, "ca"),
+        ("mood:calm OR is:new", Sort.CONFIDENCE, True, "abd"),
         ("mood:calm", Sort.CONFIDENCE, False, "ba"),
         ("mood:happy>0.1", Sort.CONFIDENCE, False, "cba"),
     ],
@@ -194,3 +203,12 @@ def test_counts_agree_with_the_queries(library):
     assert (library.counts().tracks, library.counts().pending) == (4, 1)
     counts = {each.tag.name: each.tracks for each in library.tags()}
     assert (counts["Jazz"], counts["Calm"], counts["Hip-Hop"], counts["Piano"]) == (2, 2, 1, 0)
+
+
+def test_many_matches_come_in_the_same_order_as_few(library, monkeypatch):
+    def orders():
+        return [library.ids("-artist:davis", sort, back) for sort in Sort for back in (False, True)]
+
+    few = orders()
+    monkeypatch.setattr("tagger_core.library.picking._FEW", 0)
+    assert orders() == few

@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 import unicodedata
 
@@ -293,3 +294,22 @@ def test_a_cancelled_scan_marks_nothing_missing(library, music, find):
     (job := Job()).cancel()
     assert library.scan(job=job).cancelled
     assert find("is:new") == ["a"]
+
+
+def test_a_folder_named_in_another_case_is_the_same_folder_where_the_system_says_so(
+    library, music, find, monkeypatch
+):
+    music.add("Live/a.flac")
+
+    def ignoring_case(call):
+        def wrapped(path, **options):
+            return call(re.sub("(?i)/live", "/Live", os.fsdecode(path)), **options)
+
+        return wrapped
+
+    for name in ("stat", "lstat"):
+        monkeypatch.setattr(os, name, ignoring_case(getattr(os, name)))
+    library.scan([music.folder, music.folder / "live"])
+    library.set_folder_rule(music.folder / "LIVE", FolderRule.NEVER_WRITE)
+    library.accept("", [OWN])
+    assert (find(), library.write().protected) == (["a"], 1)
