@@ -1,15 +1,14 @@
 """The command line. A command is one module with a `run` function, and one entry in `COMMANDS`."""
 
-import io
 import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
-from pathlib import Path
 from typing import NoReturn
 
 import typer
 
+from earmark import process
 from earmark.cli import arguments, options, terminal
 from tagger_core import EarmarkError
 
@@ -25,7 +24,8 @@ _OPTIONS = ("--help", "-h", "--version", "--install-completion", "--show-complet
 
 def main(argv: Sequence[str] | None = None) -> NoReturn:
     """Exits with 0, or 1 if some files failed, or 2 for a wrong call."""
-    _prepare_process()
+    process.serve_if_helper()
+    process.prepare()
     shared, rest = arguments.split(sys.argv[1:] if argv is None else argv)
     if os.environ.get("_EARMARK_COMPLETE"):  # a shell asks; Typer reads its words from the environment
         rest = ["--help"]
@@ -36,20 +36,6 @@ def main(argv: Sequence[str] | None = None) -> NoReturn:
     except EarmarkError as error:
         terminal.refuse(error)
     sys.exit(0)
-
-
-def _prepare_process() -> None:
-    for name in ("stdout", "stderr"):
-        if (stream := getattr(sys, name)) is None:  # a Windows program with no console
-            setattr(sys, name, stream := Path(os.devnull).open("w", encoding="utf-8"))  # noqa: SIM115
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
-    if getattr(sys, "frozen", False):
-        from multiprocessing import freeze_support
-
-        # In a bundle, the window's helpers are this same program. Each must set up its own library path.
-        os.environ["PYINSTALLER_RESET_ENVIRONMENT"] = "1"
-        freeze_support()
 
 
 def _app(called: str) -> typer.Typer:

@@ -1,5 +1,6 @@
 """The life of the process that shows the window."""
 
+import gc
 import os
 import signal
 import sys
@@ -37,6 +38,7 @@ def run(folders: list[Path], library_path: Path | None, model: Path | None, devi
     sys.excepthook = lambda _, error, __: bridge.failed.emit(explain(error))
     for number in _SIGNALS:
         signal.signal(number, lambda *_: application.exit())
+    gc.freeze()  # or each full collection would stall the window on all that was imported
     window.show()
     window.start(folders)
     status = application.exec()

@@ -13,6 +13,7 @@ from multiprocessing import get_context
 from typing import Any, TypeVar
 
 from earmark.gui.logs import start_logging
+from earmark.process import prepare
 from tagger_core.errors import EarmarkError
 
 T = TypeVar("T")
@@ -88,6 +89,7 @@ def _serve(pipe: Any) -> None:
         return bool(pipe.recv())
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is the window's to handle
+    prepare()
     start_logging()
     with suppress(EOFError, OSError):
         while True:

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 import tagger_core
 from earmark.gui.helper import Helper, Report
 from earmark.gui.text import CATEGORIES
+from earmark.process import give_way
 from tagger_core.errors import FileError
 from tagger_core.library import CARRIED, Job, Library, Progress, Track
 
@@ -60,7 +61,9 @@ class Listener:
 
 @cache
 def _loaded(model: Path | None, device: str) -> "Analyser":
-    return tagger_core.Analyser(model, device)
+    analyser = tagger_core.Analyser(model, device)
+    give_way()  # analysis fills every core, and the window must come first
+    return analyser
 
 
 def _analyse(model: Path | None, device: str, library_path: Path, report: Report) -> list[FileError]:

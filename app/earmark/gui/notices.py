@@ -8,10 +8,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QProgressBar, QWidget
 
 from earmark.gui.dialogs.failures import FailuresDialog
+from earmark.gui.logs import explain
 from earmark.gui.text import roughly
 from earmark.gui.widgets import Label, button, icon_button, open_once, row
 from tagger_core.errors import FileError
-from tagger_core.library import Job, Progress
+from tagger_core.library import CancelledError, Job, Progress
 
 _SAMPLES = 600
 _STEADY_SECONDS = 3.0
@@ -38,6 +39,10 @@ class Notice(QFrame):
 
     def warn(self, text: str, verb: str = "", action: Callable[[], object] | None = None) -> None:
         self._show("alarm", text, verb, action)
+
+    def fail(self, error: Exception) -> None:
+        """Being stopped by the person is no cause for alarm."""
+        (self.tell if isinstance(error, CancelledError) else self.warn)(explain(error))
 
     def report(self, text: str, failures: Sequence[FileError]) -> None:
         if failures:

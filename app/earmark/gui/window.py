@@ -9,7 +9,7 @@ from PySide6.QtCore import QSettings, Qt
 from PySide6.QtGui import QActionGroup, QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow
 
-from earmark.gui.bridge import Bridge
+from earmark.gui.bridge import Bridge, Lane
 from earmark.gui.control.analysing import Analysing
 from earmark.gui.control.browsing import Browsing
 from earmark.gui.control.changes import Changes
@@ -38,6 +38,7 @@ class Window(QMainWindow):
     ) -> None:
         """`preferences` is the file that remembers the layout, the theme, the model and the device."""
         super().__init__()
+        self.bridge = bridge
         self.setWindowTitle("Earmark")
         self.setAcceptDrops(True)
         preferences = preferences or platformdirs.user_config_path("earmark", appauthor=False) / "window.ini"
@@ -65,18 +66,16 @@ class Window(QMainWindow):
         for plot in (views.sound.plots, views.map.plot):
             plot.dress()
             self.theme.changed.connect(plot.dress)
-        self.theme.changed.connect(self.browsing.refresh)
+        self.theme.changed.connect(views.sidebar.dress)
         self._wire_menus()
 
     def start(self, folders: Sequence[Path]) -> None:
         """Add `folders`, and carry on with whatever was under way when the window was last closed."""
         self.browsing.refresh()
-        self.watching.poll()
         if folders:
             self.folders.scan(folders)
-        self.folders.check()
-        self.analysing.wake()
-        self.analysing.offer_new_model(self._preferences)
+        # After the counts, since looking through a large library's folders would hold up the first rows.
+        self.bridge.read(lambda _: None, lambda _: self._carry_on(), lane=Lane.COUNT)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if event.source() is None and paths_in(event.mimeData()):
@@ -92,6 +91,12 @@ class Window(QMainWindow):
         self.views.sound.shut_down()
         self.views.save(self._preferences)
         self._preferences.sync()
+
+    def _carry_on(self) -> None:
+        self.watching.poll()
+        self.folders.check()
+        self.analysing.wake()
+        self.analysing.offer_new_model(self._preferences)
 
     def _wire_menus(self) -> None:
         menus = self.views.menus

@@ -63,6 +63,8 @@ def test_a_key_finds_what_sounds_alike_and_a_playlist_can_flow(person, library):
 
 
 def test_the_map_shows_plays_and_selects_tracks_to_tag_or_export(person, library):
+    playing = []
+    person.views.sound.player.playing_changed.connect(playing.append)
     person.search("-path:grim/")
     person.press("M")
     panel, plot = person.views.map, person.views.map.plot
@@ -72,7 +74,7 @@ def test_the_map_shows_plays_and_selects_tracks_to_tag_or_export(person, library
     person.until(panel.card.isVisible)
     assert panel.card.text().startswith(f"{track.label}\n{track.artist}")
     person.click(plot.viewport(), place_of(plot, plot.points[7]))
-    assert person.pane.subject.ids == [track.id] and person.views.sound.player.playing
+    assert person.pane.subject.ids == [track.id] and any(playing)  # it may have ended by now
     person.views.sound.player.release()
 
     panel.layouts.setCurrentText("By mood")
@@ -108,10 +110,10 @@ def test_a_lasso_may_have_any_shape():
     ]
 
 
-def test_a_file_that_arrives_is_picked_up_and_analysed(person, styles, monkeypatch):
-    monkeypatch.setattr("earmark.gui.control.listener.Listener._loaded", lambda _: StyleAnalyser())
+def test_a_file_that_arrives_is_picked_up_and_analysed(person, styles, library):
     write_audio(styles / "loud" / "new.flac", 1)
-    person.until(lambda: person.count("Rock") == 41)
+    person.until(lambda: library.ids("path:new.flac is:analysed"))
+    person.rest()
     assert person.notice == "Found 1 new track."
 
 

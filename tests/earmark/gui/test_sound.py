@@ -7,6 +7,8 @@ from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QApplication
 
+from decoders import crash, decode_for_ever
+
 
 @pytest.fixture
 def plots(person):
@@ -75,3 +77,22 @@ def test_without_qt_multimedia_playing_says_so_and_reviewing_works(person, monke
     person.press("Space", "A")
     assert person.notice.startswith("Earmark can't play music here.")
     assert person.count("Ready to write") == 1
+
+
+def test_a_spectrogram_that_takes_for_ever_gives_way_to_the_next_tracks(person, plots, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr("earmark.gui.sound.panel.spectrogram", decode_for_ever)
+        person.press("N", wait=False)
+        person.until(person.pane.subject.detail.track.path.with_name("2.flac.started").exists)
+    person.press("N")
+    person.until(lambda: plots.duration)
+    assert person.pane.title.text() == "Charlie"
+
+
+def test_a_decoder_that_crashes_costs_one_spectrogram(person, plots, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr("earmark.gui.sound.panel.spectrogram", crash)
+        person.press("N")
+        person.until(lambda: "ended unexpectedly" in person.views.sound.message.text())
+    person.press("N")
+    person.until(lambda: plots.duration)

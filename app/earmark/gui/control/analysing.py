@@ -12,7 +12,7 @@ from earmark.gui.control.changes import Changes
 from earmark.gui.helper import StoppedError
 from earmark.gui.listener import Heard, Listener
 from earmark.gui.logs import explain, log
-from earmark.gui.sidebar import Overview
+from earmark.gui.overview import Overview
 from earmark.gui.text import count
 from earmark.gui.views import Views
 from earmark.gui.widgets import icon_button

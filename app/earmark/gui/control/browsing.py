@@ -7,7 +7,7 @@ from PySide6.QtCore import QObject, QPoint, Qt, Signal
 
 from earmark.gui.bridge import Bridge, Lane
 from earmark.gui.detail.subject import Subject
-from earmark.gui.sidebar import Overview
+from earmark.gui.overview import Overview
 from earmark.gui.text import count, printable
 from earmark.gui.tracks.columns import COLUMNS
 from earmark.gui.tracks.model import Ids, as_ids
@@ -112,7 +112,7 @@ class Browsing(QObject):
 
     def _surveyed(self, overview: Overview) -> None:
         self._total = overview.counts.tracks
-        self._views.show_library(bool(self._total or overview.folders[None]))
+        self._views.show_library(self._total > 0 or overview.has_folders)
         self._views.sidebar.show_overview(overview)
         self._views.pane.add_tag.known = [each.tag for each in overview.tags if not each.hidden]
         self._summarise()

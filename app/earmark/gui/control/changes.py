@@ -7,9 +7,8 @@ from typing import TypeVar
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from earmark.gui.bridge import Bridge, Lane
-from earmark.gui.logs import explain
 from earmark.gui.views import Views
-from tagger_core.library import CancelledError, Job, Library, Progress
+from tagger_core.library import Job, Library, Progress
 
 T = TypeVar("T")
 _INSTANT_MS = 400
@@ -38,7 +37,7 @@ class Changes(QObject):
 
         def fail(error: Exception) -> None:
             self._move_on()
-            (self._notice.tell if isinstance(error, CancelledError) else self._notice.warn)(explain(error))
+            self._notice.fail(error)
             if failed:
                 failed()
 

@@ -11,8 +11,8 @@ from PySide6.QtWidgets import QFileDialog
 from earmark.gui.bridge import Bridge, Lane
 from earmark.gui.control.analysing import Analysing
 from earmark.gui.control.changes import Changes
-from earmark.gui.logs import explain, log
-from earmark.gui.sidebar import Entry
+from earmark.gui.logs import log
+from earmark.gui.overview import Entry
 from earmark.gui.text import count, listed
 from earmark.gui.views import Views
 from earmark.gui.widgets import confirm, file_dialog, open_once, popup_menu
@@ -109,7 +109,7 @@ class Folders(QObject):
 
     def _failed(self, error: Exception) -> None:
         self._move_on()
-        self._views.notice.warn(explain(error))
+        self._views.notice.fail(error)
 
     def _choose(self, title: str, mode: _Mode, then: Callable[[list[Path]], None]) -> None:
         dialog = file_dialog(self._views.window, title, mode)

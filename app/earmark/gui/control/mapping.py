@@ -6,8 +6,7 @@ from PySide6.QtCore import QObject, QTimer
 from earmark.gui.bridge import Bridge, Lane
 from earmark.gui.control.browsing import Browsing
 from earmark.gui.detail.subject import Subject
-from earmark.gui.logs import explain
-from earmark.gui.sidebar import Overview
+from earmark.gui.overview import Overview
 from earmark.gui.tracks.model import as_ids
 from earmark.gui.views import Views
 from tagger_core.library import Layout, SoundMap, Track
@@ -75,7 +74,7 @@ class Mapping(QObject):
 
     def _failed(self, error: Exception) -> None:
         self._panel.say("")
-        self._views.notice.warn(explain(error))
+        self._views.notice.fail(error)
 
     def _hover(self, track_id: int | None) -> None:
         self._under = track_id

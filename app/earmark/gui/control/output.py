@@ -8,7 +8,7 @@ from earmark.gui.control.browsing import Browsing
 from earmark.gui.control.changes import Changes
 from earmark.gui.dialogs.playlist import PlaylistDialog
 from earmark.gui.dialogs.write import WriteDialog
-from earmark.gui.sidebar import Entry, Overview
+from earmark.gui.overview import Entry, Overview
 from earmark.gui.text import count
 from earmark.gui.views import Views
 from earmark.gui.widgets import popup_menu

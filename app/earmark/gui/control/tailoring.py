@@ -9,7 +9,7 @@ from earmark.gui.control.browsing import Browsing
 from earmark.gui.control.changes import Changes
 from earmark.gui.control.reviewing import Reviewing
 from earmark.gui.dialogs.tags import RenameDialog, TagsDialog
-from earmark.gui.sidebar import Entry, Overview
+from earmark.gui.overview import Entry, Overview
 from earmark.gui.text import menu_text
 from earmark.gui.views import Views
 from earmark.gui.widgets import open_once, popup_menu

@@ -16,7 +16,7 @@ _POLL_MS = 1000
 
 
 class Watching(QObject):
-    """Only the scanning thread touches the watcher, so it starts before the first scan does."""
+    """Only the scanning thread touches the watcher, so it is running before the folders are checked."""
 
     def __init__(self, bridge: Bridge, views: Views, folders: Folders) -> None:
         super().__init__(views.window)

@@ -4,12 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from earmark.gui.text import CATEGORIES
-from tagger_core.library import Decision, Library, SharedTag, TagState, TrackDetail
+from tagger_core.library import IN_FILE, Decision, Library, SharedTag, TagState, TrackDetail
 from tagger_core.tag import Tag
 
 KEYS = "1234567890"
 OPEN = (TagState.SUGGESTED, TagState.RETURNED)
-_IN_FILE = (TagState.IN_FILE, TagState.REMOVING)
 _AGAINST = (TagState.REJECTED, TagState.REMOVING)
 
 
@@ -78,7 +77,7 @@ def _track_rows(detail: TrackDetail) -> list[Row]:
                 is_suggested=own is not None and own.confidence is not None,
                 accepted=own is not None and own.decision is Decision.ACCEPTED,
                 rejected=own is not None and own.state in _AGAINST,
-                is_in_file=own is not None and own.state in _IN_FILE,
+                is_in_file=own is not None and own.state in IN_FILE,
             )
         )
     return rows
@@ -89,7 +88,7 @@ def _shared_row(shared: SharedTag, tracks: int) -> Row:
     # The state that most needs the person's attention stands for the rest.
     order = (*OPEN, TagState.ACCEPTED, TagState.IN_FILE, TagState.REMOVING, TagState.REJECTED)
     settled = states.get(TagState.ACCEPTED, 0) + states.get(TagState.IN_FILE, 0)
-    is_in_file = all(state in _IN_FILE for state in states)
+    is_in_file = all(state in IN_FILE for state in states)
     return Row(
         shared.tag,
         next(state for state in order if state in states),

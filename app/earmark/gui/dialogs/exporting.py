@@ -9,12 +9,11 @@ from PySide6.QtCore import QSettings, QStandardPaths
 from PySide6.QtWidgets import QComboBox, QFileDialog, QLineEdit, QWidget
 
 from earmark.gui.bridge import Bridge, Lane
-from earmark.gui.logs import explain
 from earmark.gui.notices import Notice
 from earmark.gui.text import count
 from earmark.gui.widgets import Label, column, confirm, file_dialog, holding, open_once, row
 from tagger_core.errors import FileError
-from tagger_core.library import Exported, Job, Library, Picked, Recipe
+from tagger_core.library import Exported, Job, Library, Picked, Progress, Recipe
 from tagger_core.playlists import FORMATS, ForeignFileError, PathStyle
 from tagger_core.tag import Category
 
@@ -57,7 +56,7 @@ class Exporter(QWidget):
 
     def export(self, recipe: Recipe) -> None:
         def start(path: Path, style: PathStyle) -> None:
-            self._run(lambda library, overwrite, _: [_export(library, recipe, path, style, overwrite)])
+            self._run(lambda library, overwrite, job: [_export(library, recipe, path, style, overwrite, job)])
 
         self._ask_where(
             "Export the Playlist", f"{recipe.name.replace('/', '-') or 'Playlist'}{self._suffix}", start
@@ -107,12 +106,16 @@ class Exporter(QWidget):
         open_once(dialog)
 
     def _run(self, work: _Export, overwrite: bool = False) -> None:
+        def show(progress: Progress) -> None:
+            self._notice.tell(f"Exporting {progress.done:,} of {progress.total:,}…", "Stop", running.cancel)
+
         self._notice.tell("Exporting…")
-        self._bridge.run(
+        running = self._bridge.run(
             Lane.WRITE,
             lambda library, job: work(library, overwrite, job),
             partial(self._exported, work),
-            lambda error: self._notice.warn(explain(error)),
+            self._notice.fail,
+            show,
         )
 
     def _exported(self, work: _Export, results: _Results) -> None:
@@ -139,9 +142,9 @@ class Exporter(QWidget):
 
 
 def _export(
-    library: Library, recipe: Recipe, path: Path, style: PathStyle, overwrite: bool
+    library: Library, recipe: Recipe, path: Path, style: PathStyle, overwrite: bool, job: Job
 ) -> Exported | FileError:
     try:
-        return library.export(recipe, path, style, overwrite)
+        return library.export(recipe, path, style, overwrite, job)
     except FileError as error:
         return error

@@ -167,5 +167,5 @@ class PlaylistDialog(Dialog):
             Lane.DECIDE,
             lambda library, _: library.save_playlist(recipe),
             lambda _: self.notice.tell(f"{recipe.name} is saved, under Playlists in the sidebar."),
-            lambda error: self.notice.warn(explain(error)),
+            self.notice.fail,
         )

@@ -1,0 +1,43 @@
+"""How a process of Earmark sets itself up."""
+
+import atexit
+import gc
+import io
+import os
+import sys
+from pathlib import Path
+
+_OBJECTS_A_COLLECTION = 50_000
+_BELOW_NORMAL = 0x4000
+
+
+def prepare() -> None:
+    """Call before the heavy imports."""
+    for name in ("stdout", "stderr"):
+        if (stream := getattr(sys, name)) is None:  # a Windows program with no console
+            setattr(sys, name, stream := Path(os.devnull).open("w", encoding="utf-8"))  # noqa: SIM115
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    # Imports make many objects and no garbage. Looking through them, as they come and again at the exit,
+    # would be a fifth of a short command's time.
+    gc.set_threshold(_OBJECTS_A_COLLECTION)
+    atexit.register(gc.freeze)
+
+
+def serve_if_helper() -> None:
+    """In a bundle, the window's helpers are the program itself. There this doesn't return."""
+    if getattr(sys, "frozen", False):
+        from multiprocessing import freeze_support
+
+        os.environ["PYINSTALLER_RESET_ENVIRONMENT"] = "1"  # so that each sets up its own library path
+        freeze_support()
+
+
+def give_way() -> None:
+    """Lower the priority of this thread, and of the threads and processes that it starts from now on."""
+    if sys.platform == "win32":
+        from ctypes import c_void_p, windll
+
+        windll.kernel32.SetPriorityClass(c_void_p(-1), _BELOW_NORMAL)  # -1 is this process
+    else:
+        os.nice(10)
