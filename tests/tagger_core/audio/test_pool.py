@@ -40,7 +40,7 @@ def test_a_crash_or_a_hang_costs_that_file_alone(tmp_path, pool, name, cause):
     first, failure, last = pool.read(paths, FrontEnd(), ahead=2)
     assert (first.path, failure.path, last.path) == tuple(paths)
     assert failure.cause == f"the decoder {cause} on this file"
-    assert len(first.samples) == len(last.samples) == 8
+    assert first.samples.any() and (first.samples == last.samples).all()
 
 
 def test_a_vanished_file_is_unreachable(tmp_path, pool):
@@ -52,7 +52,7 @@ def test_a_vanished_file_is_unreachable(tmp_path, pool):
 def test_a_name_that_is_not_utf8_is_decoded(tmp_path, pool):
     path = write_audio(tmp_path / "a.mp3", 4).rename(tmp_path / os.fsdecode(b"caf\xe9.mp3"))
     [clips] = pool.read([path], FrontEnd(), ahead=1)
-    assert (clips.path, len(clips.samples)) == (path, 8)
+    assert (clips.path, round(clips.duration)) == (path, 4)
 
 
 def test_paths_are_taken_only_as_they_are_needed(tmp_path, pool):
