@@ -24,7 +24,7 @@ PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python
 TORCH = ("torch", "torchaudio", "torchvision")
 
 CUDA_NOTICE = """\
-On Linux, the default torch brings NVIDIA's CUDA: about 3 GB to download and 6.5 GB on the disk in all.
+On Linux, the default torch brings NVIDIA's CUDA: in all, 3.5 GB to download and 7 GB on the disk.
 Without an NVIDIA card you need none of it. For the CPU build, press Ctrl+C and see docs/installing.md."""
 
 
