@@ -37,10 +37,9 @@ def has(module: str) -> bool:
     return PYTHON.exists() and not subprocess.call([PYTHON, "-I", "-c", check])
 
 
-def make_environment() -> None:
-    """Replaces what is there."""
+def make_environment(afresh: bool = False) -> None:
     has_ensurepip = bool(find_spec("ensurepip"))
-    venv.create(ENVIRONMENT, clear=True, symlinks=os.name != "nt", with_pip=has_ensurepip)
+    venv.create(ENVIRONMENT, clear=afresh, symlinks=os.name != "nt", with_pip=has_ensurepip)
     if not has_ensurepip:
         try:
             add_debians_pip()
@@ -84,7 +83,7 @@ def install(extra: str = "") -> None:
 def install_torch(arguments: list[str]) -> int:
     if len(arguments) != 1 or "://" not in arguments[0]:
         sys.exit("--torch needs the address that follows --index-url in PyTorch's guide: see the README.")
-    make_environment()
+    make_environment(afresh=True)  # or the CUDA libraries of the last torch would stay
     # What these need comes with the rest, from the usual index.
     pip_install("--no-deps", "--index-url", arguments[0], *TORCH)
     install()
