@@ -3,6 +3,7 @@
 import io
 import os
 import random
+import runpy
 import shutil
 import sys
 import tempfile
@@ -23,8 +24,7 @@ from tagger_core.analysis.result import Analysis
 from tagger_core.library import quote
 from tagger_core.models.spec import read_spec
 
-sys.path.append(str(Path(__file__).parents[1] / "tests"))
-from synth import write_audio
+write_audio = runpy.run_path(str(Path(__file__).parents[1] / "tests/synth.py"))["write_audio"]
 
 # A collection of each size lies within the next.
 FOLDERS = {10_000: "Music/Sorted/Favourites", 100_000: "Music/Sorted", 200_000: "Music"}

@@ -19,6 +19,7 @@ from tagger_core.library import Library, Queue, Status
 
 Figures = Iterator[tuple[str, float]]
 Action = Callable[[], object]
+_PATIENCE_SECONDS = 120
 SEARCHES = {
     "words": ("love", "the night", "artist:mori"),
     "tags and queues": ("genre:rock", "-mood:calm year:1990..1999", "is:unreviewed"),
@@ -49,7 +50,10 @@ class Person:
     def until(self, condition: Action) -> None:
         loop = QEventLoop()
         self._timer.timeout.connect(loop.quit)
+        deadline = time.perf_counter() + _PATIENCE_SECONDS
         while not condition():
+            if time.perf_counter() > deadline:
+                raise TimeoutError
             loop.exec()
         self._timer.timeout.disconnect(loop.quit)
 

@@ -29,7 +29,7 @@ def among(column: ColumnElement[int], ids: Iterable[int] | BindParameter[str]) -
     return column.in_(select(func.json_each(array).table_valued("value").c.value))
 
 
-def columns(db: Connection, rows: Select[*tuple[Any, ...]]) -> list[Numbers]:
+def columns(db: Connection, rows: "Select[*tuple[Any, ...]]") -> list[Numbers]:
     """Each column of `rows`, which must hold whole numbers and no NULL.
 
     SQLite keeps a subquery's ORDER BY under any aggregate but count, min and max.

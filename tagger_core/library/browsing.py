@@ -1,7 +1,9 @@
-"""Tracks by id, as a front end shows them."""
+"""Tracks by id or by path, as a front end shows them."""
 
+import os
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
 from typing import TypeVar
 
 import numpy as np
@@ -31,6 +33,19 @@ def tracks(database: Database, ids: Sequence[int]) -> Iterator[Track]:
 
 def details(database: Database, ids: Sequence[int]) -> Iterator[TrackDetail]:
     return _paged(database, ids, _details)
+
+
+def track_at(db: Connection, path: Path) -> int | None:
+    """By any name of the file, or else as a search box spells it, whatever the case."""
+    track = schema.tracks.c
+    try:
+        conditions = [track.path == os.fsencode(path.absolute()), track.path == paths.real(path)]
+    except ValueError:  # no file can have this name
+        return None
+    if not os.path.lexists(path):
+        conditions.append(track.path_key == paths.path_key(path.absolute()))
+    found = (db.scalar(select(track.id).where(condition).limit(1)) for condition in conditions)
+    return next(filter(None, found), None)
 
 
 def _paged(

@@ -98,10 +98,11 @@ class Database:
 
     def _connect(self) -> sqlite3.Connection:
         connection = self._open("rwc")
-        # FULL, because a journal entry has to be on the disk before its music file is replaced.
+        # FULL, because a journal entry has to be on the disk before its music file is replaced. On macOS
+        # a plain fsync leaves it in the drive's cache.
         connection.executescript(
-            "PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL; PRAGMA cache_size = -32000;"
-            " PRAGMA temp_store = MEMORY; PRAGMA journal_size_limit = 64000000"
+            "PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;"
+            " PRAGMA cache_size = -32000; PRAGMA temp_store = MEMORY; PRAGMA journal_size_limit = 64000000"
         )
         return connection
 

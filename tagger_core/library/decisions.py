@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeAlias
 
 from sqlalchemy import Connection, Select, bindparam, distinct, func, literal, select, update
 from sqlalchemy.dialects.sqlite import insert
@@ -20,7 +20,7 @@ from tagger_core.library.reports import Acceptable, Assignment, Decided
 from tagger_core.library.schema import tags, track_tags, tracks
 from tagger_core.tag import Tag
 
-_Rows = Select[Any, Any, Any, Any]
+_Rows: TypeAlias = "Select[Any, Any, Any, Any]"  # quoted, since SQLAlchemy 2.0 takes one parameter
 _row = track_tags.c
 _ROWS = select(_row.track_id, _row.tag_id, _row.decision, _row.origin)
 _FINGERPRINT_BATCH = 100

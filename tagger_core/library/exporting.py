@@ -1,28 +1,22 @@
-"""Playlists: saved recipes, and exports."""
+"""Export playlists."""
 
-import json
-import re
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 
-from sqlalchemy import delete as delete_rows
-from sqlalchemy import insert, select
+from sqlalchemy import select
 
 from tagger_core import playlists
-from tagger_core.errors import EarmarkError, FileError
-from tagger_core.library import browsing, counting, paths, picking, schema
+from tagger_core.errors import FileError
+from tagger_core.library import browsing, counting, picking, schema
 from tagger_core.library.database import Database
 from tagger_core.library.job import Job
+from tagger_core.library.query import selecting
 from tagger_core.library.query.parser import parse, tag_query
-from tagger_core.library.query.sql import Query
 from tagger_core.library.recipe import Exported, Picked, Recipe
-from tagger_core.library.records import CARRIED, Sort, Track
+from tagger_core.library.records import CARRIED, Track
 from tagger_core.playlists import Entry, PathStyle, Rules
 from tagger_core.tag import Category, Tag
-
-_NOT_IN_FILE_NAMES = re.compile(r'[<>:"/\\|?*\x00-\x1f]')
-_saved = schema.playlists.c
 
 
 def export(
@@ -45,7 +39,7 @@ def export_each(
     if pattern.suffix.lower() not in playlists.FORMATS:
         raise FileError(pattern, f"the extension must be one of {', '.join(playlists.FORMATS)}")
     with database.read() as db:
-        Query(db, recipe.query).condition()
+        selecting.matches(db, recipe.query)
     wanted = [
         each.tag
         for each in counting.tags(database)
@@ -58,38 +52,12 @@ def export_each(
         with database.read() as db:
             picked = picking.pick(db, narrowed)
         if picked.ids:
-            path = pattern.with_name(
-                f"{pattern.stem} - {_NOT_IN_FILE_NAMES.sub('_', tag.name)}{pattern.suffix}"
-            )
+            path = pattern.with_name(f"{pattern.stem} - {narrowed.file_stem}{pattern.suffix}")
             try:
                 results.append(_export(database, narrowed, picked, path, style, overwrite, Job()))
             except FileError as error:
                 results.append(error)
     return results
-
-
-def saved(database: Database) -> list[Recipe]:
-    with database.read() as db:
-        stored = [json.loads(text) for text in db.scalars(select(_saved.recipe).order_by(_saved.name))]
-    for fields in stored:
-        fields["order"] = Sort(fields["order"])
-        fields["tracks"] = None if fields["tracks"] is None else tuple(fields["tracks"])
-    return [Recipe(**fields) for fields in stored]
-
-
-def save(database: Database, recipe: Recipe) -> None:
-    if not recipe.name.strip():
-        raise EarmarkError("A playlist needs a name to be saved.")
-    with database.write() as db:
-        Query(db, recipe.query).condition()
-        row = {"name": paths.storable(recipe.name), "recipe": json.dumps(asdict(recipe))}
-        db.execute(insert(schema.playlists).prefix_with("OR REPLACE").values(row))
-
-
-def delete(database: Database, name: str) -> None:
-    with database.write() as db:
-        if not db.execute(delete_rows(schema.playlists).where(_saved.name == paths.storable(name))).rowcount:
-            raise EarmarkError(f"There is no saved playlist {name}.")
 
 
 def _export(

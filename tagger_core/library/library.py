@@ -17,6 +17,7 @@ from tagger_core.library import (
     learning,
     mapping,
     picking,
+    saved_recipes,
     scanning,
     settings,
     similarity,
@@ -166,7 +167,7 @@ class Library:
 
     def track_at(self, path: Path | str) -> Track | None:
         with self._db.read() as db:
-            track_id = similarity.track_at(db, Path(path))
+            track_id = browsing.track_at(db, Path(path))
         return next(iter(self.tracks([track_id] if track_id else [])), None)
 
     def detail(self, track_id: int) -> TrackDetail | None:
@@ -352,14 +353,14 @@ class Library:
         return exporting.export_each(self._db, category, recipe, pattern, style, overwrite, job or Job())
 
     def saved_playlists(self) -> list[Recipe]:
-        return exporting.saved(self._db)
+        return saved_recipes.listing(self._db)
 
     def save_playlist(self, recipe: Recipe) -> None:
         """Save `recipe` under its name, in place of any other with that name."""
-        exporting.save(self._db, recipe)
+        saved_recipes.save(self._db, recipe)
 
     def delete_playlist(self, name: str) -> None:
-        exporting.delete(self._db, name)
+        saved_recipes.remove(self._db, name)
 
     def _ordered(self, selection: Selection) -> Sequence[int]:
         return self.ids(selection) if isinstance(selection, str) else selection

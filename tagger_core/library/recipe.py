@@ -1,5 +1,6 @@
 """How a playlist is made, and what came of it."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -28,6 +29,11 @@ class Recipe:
             raise EarmarkError("A confidence is a number from 0 to 1.")
         if any(limit is not None and not limit > 0 for limit in (self.max_tracks, self.max_minutes)):
             raise EarmarkError("A playlist's length must be above zero.")
+
+    @property
+    def file_stem(self) -> str:
+        """The name, without what some system refuses in a file's."""
+        return re.sub(r'[<>:"/\\|?*\x00-\x1f]', "_", self.name)
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields, replace
 
 from sqlalchemy import Connection, insert, select
 
@@ -35,26 +35,16 @@ class Settings:
 
 def load(db: Connection) -> Settings:
     stored = {name: json.loads(value) for name, value in db.execute(select(schema.settings))}
-    return Settings(
-        keep_mtime=stored.get("keep_mtime", False),
-        dj_profile=stored.get("dj_profile", False),
-        dj_comment=stored.get("dj_comment", False),
-        categories=frozenset(map(Category, stored.get("categories", Category))),
-        strictness={category: stored.get("strictness", {}).get(category, 0.0) for category in Category},
-        learn_from_files=stored.get("learn_from_files", False),
-        keep_learning=stored.get("keep_learning", True),
+    settings = Settings(**stored)
+    return replace(
+        settings,
+        categories=frozenset(map(Category, settings.categories)),
+        strictness={category: settings.strictness.get(category, 0.0) for category in Category},
     )
 
 
 def save(db: Connection, settings: Settings) -> None:
-    values = {
-        "keep_mtime": settings.keep_mtime,
-        "dj_profile": settings.dj_profile,
-        "dj_comment": settings.dj_comment,
-        "categories": sorted(settings.categories),
-        "strictness": dict(settings.strictness),
-        "learn_from_files": settings.learn_from_files,
-        "keep_learning": settings.keep_learning,
-    }
+    values = {each.name: getattr(settings, each.name) for each in fields(settings)}
+    values |= {"categories": sorted(settings.categories), "strictness": dict(settings.strictness)}
     rows = [{"name": name, "value": json.dumps(value)} for name, value in values.items()]
     db.execute(insert(schema.settings).prefix_with("OR REPLACE"), rows)

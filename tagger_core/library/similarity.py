@@ -5,7 +5,6 @@ full only the nearest by those and the latest few, which have no sketch yet. A s
 of a replaced or forgotten embedding has a serial that finds nothing.
 """
 
-import os
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -17,7 +16,7 @@ from tagger_core.analysis.result import Analysis
 from tagger_core.errors import EarmarkError, FileError
 from tagger_core.learning import likeness
 from tagger_core.learning.space import Floats, unit
-from tagger_core.library import models, paths
+from tagger_core.library import browsing, models, paths
 from tagger_core.library.arrays import among
 from tagger_core.library.records import Neighbour
 from tagger_core.library.schema import embeddings, sketches, tracks
@@ -51,18 +50,6 @@ def keep_up(db: Connection) -> None:
         db.execute(insert(sketches).values(page))
 
 
-def track_at(db: Connection, path: Path) -> int | None:
-    """By any name of the file, or else as a search box spells it, whatever the case."""
-    try:
-        conditions = [tracks.c.path == os.fsencode(path.absolute()), tracks.c.path == paths.real(path)]
-    except ValueError:  # no file can have this name
-        return None
-    if not os.path.lexists(path):
-        conditions.append(tracks.c.path_key == paths.path_key(path.absolute()))
-    found = (db.scalar(select(tracks.c.id).where(condition).limit(1)) for condition in conditions)
-    return next(filter(None, found), None)
-
-
 def to_track(db: Connection, track_id: int, count: int) -> list[Neighbour]:
     stored = select(tracks.c.path, tracks.c.model_id, embeddings.c.embedding).outerjoin(embeddings)
     if (row := db.execute(stored.where(tracks.c.id == track_id)).first()) is None:
@@ -77,7 +64,7 @@ def to_analysis(db: Connection, analysis: Analysis, spec: ModelSpec, count: int)
     if not db.scalar(select(tracks.c.id).where(tracks.c.model_id == (model_id or 0)).limit(1)):
         raise EarmarkError(f"The model {spec.name} has analysed no track of this library to compare with.")
     point = unit(analysis.embedding[None])
-    return _nearest(db, analysis.path, model_id or 0, point, count, track_at(db, analysis.path))
+    return _nearest(db, analysis.path, model_id or 0, point, count, browsing.track_at(db, analysis.path))
 
 
 def in_flow(db: Connection, ids: Sequence[int]) -> list[int]:

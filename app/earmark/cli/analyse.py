@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from earmark.cli import options, terminal
+from earmark.words import count
 from tagger_core.models.spec import read_spec
 
 if TYPE_CHECKING:
@@ -49,5 +50,5 @@ def pending(context: typer.Context, library: "Library", job: "Job") -> int:
                 failures += 1
             else:
                 done += 1
-        terminal.say(f"Analysed {terminal.count(done, 'track')} on {analyser.device_name}.")
+        terminal.say(f"Analysed {count(done, 'track')} on {analyser.device_name}.")
     return failures

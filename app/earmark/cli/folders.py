@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from earmark.cli import options, terminal
+from earmark.words import count
 
 
 def run(
@@ -25,4 +26,4 @@ def run(
             for path in paths or ():
                 library.set_folder_rule(path, rule)
         for folder in library.folders():
-            terminal.say(folder.path, terminal.count(folder.tracks, "track"), folder.rule)
+            terminal.say(folder.path, count(folder.tracks, "track"), folder.rule)

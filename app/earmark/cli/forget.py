@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from earmark.cli import options, terminal
+from earmark.words import count
 from tagger_core import EarmarkError
 
 
@@ -26,4 +27,4 @@ def run(
     chosen = Path(folder) if folder else options.selection(query, everything)
     with options.open_library(context) as library:
         number = library.forget_folder(chosen) if isinstance(chosen, Path) else library.forget(chosen)
-        terminal.say(f"Forgot {terminal.count(number, 'track')}.")
+        terminal.say(f"Forgot {count(number, 'track')}.")

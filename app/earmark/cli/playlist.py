@@ -8,6 +8,7 @@ import typer
 
 import tagger_core
 from earmark.cli import options, terminal
+from earmark.words import count
 from tagger_core import Category, EarmarkError, FileError
 
 if TYPE_CHECKING:
@@ -113,7 +114,7 @@ def show(result: "Exported | FileError") -> tuple[FileError, ...]:
     if isinstance(result, FileError):
         return (result,)
     picked = result.picked
-    line = f"{result.path}: {terminal.count(result.tracks, 'track')}, {picked.seconds / 60:,.0f} min."
+    line = f"{result.path}: {count(result.tracks, 'track')}, {picked.seconds / 60:,.0f} min."
     if picked.unreviewed or picked.unwritten:
         line += f" Only by unreviewed tags: {picked.unreviewed:,}; only by unwritten: {picked.unwritten:,}."
     terminal.say(line)

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, NoReturn
 import typer
 
 import tagger_core
+from earmark.words import count
 from tagger_core import EarmarkError, FileError
 
 if TYPE_CHECKING:
@@ -32,10 +33,6 @@ def say(*columns: object) -> None:
 
 def note(text: object) -> None:
     print(plain(text), file=sys.stderr)
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}" + "s" * (number != 1)
 
 
 def tally(verb: str, tags: int, tracks: int) -> None:

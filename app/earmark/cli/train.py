@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from earmark.cli import terminal, training
+from earmark.words import count
 
 
 def run(
@@ -31,8 +32,8 @@ def run(
         if trained.history.resumed:
             terminal.note(f"Carried on after epoch {trained.history.resumed}.")
         terminal.say(
-            f"Wrote {output}: {terminal.count(len(trained.spec.tags), 'tag')} from"
-            f" {terminal.count(trained.tracks, 'track')}, epoch {trained.history.best + 1} of {epochs},"
+            f"Wrote {output}: {count(len(trained.spec.tags), 'tag')} from"
+            f" {count(trained.tracks, 'track')}, epoch {trained.history.best + 1} of {epochs},"
             f" on {workspace.device}."
         )
         training.show(

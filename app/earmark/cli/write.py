@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from earmark.cli import options, terminal
+from earmark.words import count
 from tagger_core import Category
 
 if TYPE_CHECKING:
@@ -25,10 +26,10 @@ def run(
             failures, protected = preview.refused, preview.protected
         else:
             report = library.write(query, job)
-            terminal.say(f"Wrote {terminal.count(report.files, 'file')}.")
+            terminal.say(f"Wrote {count(report.files, 'file')}.")
             failures, protected = report.failures, report.protected
         if protected:
-            terminal.say(f"Left out {terminal.count(protected, 'track')} in excluded or never-write folders.")
+            terminal.say(f"Left out {count(protected, 'track')} in excluded or never-write folders.")
         terminal.name_all(failures)
     terminal.finish(failures)
 
@@ -36,9 +37,7 @@ def run(
 def _show(preview: "WritePreview") -> None:
     for change in preview.changes:
         _show_change(change)
-    terminal.say(
-        f"Would write {terminal.count(len(preview.changes), 'file')}, copying {preview.size / 1e6:,.1f} MB."
-    )
+    terminal.say(f"Would write {count(len(preview.changes), 'file')}, copying {preview.size / 1e6:,.1f} MB.")
     if preview.offer_dj_profile:
         terminal.say(
             'Some carry a DJ program\'s data. For such programs, see "earmark settings dj-profile on".'
@@ -53,5 +52,5 @@ def _show_change(change: "FileChange") -> None:
             terminal.say(f"  {field}: {old or '(none)'} -> {new or '(none)'}")
     if change.hard_links:
         terminal.say(
-            f"  This parts it from {terminal.count(change.hard_links, 'hard link')}, where the old tags stay."
+            f"  This parts it from {count(change.hard_links, 'hard link')}, where the old tags stay."
         )

@@ -25,7 +25,7 @@ from sqlalchemy import (
 )
 
 from tagger_core.errors import FileError
-from tagger_core.library import models, paths, queues, similarity, vocabulary
+from tagger_core.library import browsing, models, paths, queues, similarity, vocabulary
 from tagger_core.library.arrays import among
 from tagger_core.library.errors import QueryError
 from tagger_core.library.query import flags
@@ -143,7 +143,7 @@ class Query:
 
     def _like(self, term: Like) -> list[int]:
         if term not in self._alike:
-            if (track_id := similarity.track_at(self._db, Path(term.path))) is None:
+            if (track_id := browsing.track_at(self._db, Path(term.path))) is None:
                 raise QueryError("like: takes the path of a track in the library.", self._text, *term.span)
             try:
                 neighbours = similarity.to_track(self._db, track_id, _ALIKE)

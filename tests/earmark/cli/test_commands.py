@@ -239,3 +239,8 @@ def test_quick_commands_import_nothing_heavy(music, call):
     imported = {line.rpartition("|")[2].strip() for line in lines}
     assert "typer" in imported
     assert not imported & {"torch", "av", "PySide6", "alembic", "watchdog"}
+
+
+def test_a_command_runs_without_a_console(tmp_path):
+    program = "import sys; sys.stdout = sys.stderr = None; from earmark.cli import main; main()"
+    subprocess.run([sys.executable, "-c", program, "scan", "--no-analysis", tmp_path], check=True)

@@ -188,3 +188,11 @@ def test_a_name_that_is_not_utf8_can_be_dropped_and_shown(music, open_window, li
     assert library.tracks()[1].path == folder / "4.flac"
     person.click_entry(r"caf\udce9")
     assert len(person.column("Title")) == 2
+
+
+def test_the_sidebar_shows_more_entries_than_it_takes_at_a_time(music, fill, open_window, monkeypatch):
+    monkeypatch.setattr("earmark.gui.sidebar._AT_A_TIME", 2)
+    fill(music)
+    person = open_window()
+    person.until(lambda: person.entry("Piano"))
+    assert (person.count("All tracks"), person.count("Jazz"), person.count("Piano")) == (4, 2, 2)

@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
@@ -96,3 +97,22 @@ def test_a_decoder_that_crashes_costs_one_spectrogram(person, plots, monkeypatch
         person.until(lambda: "ended unexpectedly" in person.views.sound.message.text())
     person.press("N")
     person.until(lambda: plots.duration)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Linux lists a process's open files")
+def test_the_player_closes_its_file_before_a_write(person):
+    if not pytest.importorskip("PySide6.QtMultimedia", exc_type=ImportError).QMediaPlayer().isAvailable():
+        pytest.skip("Qt Multimedia has no backend here")
+
+    def is_open():
+        return person.pane.subject.detail.track.path in {
+            each.resolve() for each in Path("/proc/self/fd").iterdir()
+        }
+
+    person.press("1", "Space")
+    person.until(lambda: person.views.sound.player.seconds > 0)
+    was_open = [is_open()]
+    person.window.output.write.starting.connect(lambda: was_open.append(is_open()))
+    person.press("Ctrl+S")
+    person.answer("Write 1 File")
+    assert was_open == [True, False]

@@ -13,9 +13,9 @@ from earmark.gui.helper import StoppedError
 from earmark.gui.listener import Heard, Listener
 from earmark.gui.logs import explain, log
 from earmark.gui.overview import Overview
-from earmark.gui.text import count
 from earmark.gui.views import Views
 from earmark.gui.widgets import icon_button
+from earmark.words import count
 from tagger_core.errors import FileError, UnreachableError
 from tagger_core.library import Job, Library, Progress, Queue, Track
 from tagger_core.models.spec import read_spec

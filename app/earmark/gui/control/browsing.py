@@ -8,11 +8,12 @@ from PySide6.QtCore import QObject, QPoint, Qt, Signal
 from earmark.gui.bridge import Bridge, Lane
 from earmark.gui.detail.subject import Subject
 from earmark.gui.overview import Overview
-from earmark.gui.text import count, printable
+from earmark.gui.text import printable
 from earmark.gui.tracks.columns import COLUMNS
 from earmark.gui.tracks.model import Ids, as_ids
 from earmark.gui.views import Views
 from earmark.gui.widgets import popup_menu
+from earmark.words import count
 from tagger_core.library import Library, QueryError, Queue, Sort, Track, like_query, quote
 
 

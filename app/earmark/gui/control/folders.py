@@ -13,9 +13,10 @@ from earmark.gui.control.analysing import Analysing
 from earmark.gui.control.changes import Changes
 from earmark.gui.logs import log
 from earmark.gui.overview import Entry
-from earmark.gui.text import count, listed
+from earmark.gui.text import listed
 from earmark.gui.views import Views
 from earmark.gui.widgets import confirm, file_dialog, open_once, popup_menu
+from earmark.words import count
 from tagger_core.library import Folder, FolderRule, Job, Library, Queue, ScanReport
 
 _RULES = {

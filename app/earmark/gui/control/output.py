@@ -9,9 +9,9 @@ from earmark.gui.control.changes import Changes
 from earmark.gui.dialogs.playlist import PlaylistDialog
 from earmark.gui.dialogs.write import WriteDialog
 from earmark.gui.overview import Entry, Overview
-from earmark.gui.text import count
 from earmark.gui.views import Views
 from earmark.gui.widgets import popup_menu
+from earmark.words import count
 from tagger_core.library import Queue, Recipe, Sort, TagInfo
 
 

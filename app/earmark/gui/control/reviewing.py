@@ -12,8 +12,9 @@ from earmark.gui.control.browsing import Browsing
 from earmark.gui.control.changes import Changes
 from earmark.gui.detail.subject import OPEN, Row, Subject
 from earmark.gui.dialogs.accept import AcceptDialog, Request
-from earmark.gui.text import count, menu_text
+from earmark.gui.text import menu_text
 from earmark.gui.views import Views
+from earmark.words import count
 from tagger_core.library import Decided, Job, Library
 from tagger_core.tag import Tag
 

@@ -1,26 +1,21 @@
 """The pane beside the table: who the tracks are, and their tags."""
 
-from pathlib import Path
-
 from PySide6.QtCore import QPoint, Qt, Signal
-from PySide6.QtGui import QAction, QImage, QPixmap
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QPushButton, QScrollArea, QStackedWidget
 
-from earmark.gui import theme
-from earmark.gui.bridge import Bridge, Lane
+from earmark.gui.bridge import Bridge
 from earmark.gui.detail.add_tag import AddTag
+from earmark.gui.detail.cover import Cover
 from earmark.gui.detail.main_genre import MainGenre
 from earmark.gui.detail.rows import Section
 from earmark.gui.detail.subject import KEYS, Subject
 from earmark.gui.menus import Menus
-from earmark.gui.text import CATEGORIES, clock, count, tooltip
+from earmark.gui.text import CATEGORIES, clock, tooltip
 from earmark.gui.tracks.columns import problem
 from earmark.gui.widgets import STRETCH, Label, Line, button, column, holding, row
-from tagger_core.errors import FileError
+from earmark.words import count
 from tagger_core.library import Status, TrackDetail
-from tagger_core.tags import read_cover
-
-_COVER = 60
 
 
 class DetailPane(QStackedWidget):
@@ -31,14 +26,9 @@ class DetailPane(QStackedWidget):
     def __init__(self, bridge: Bridge, menus: Menus) -> None:
         super().__init__()
         self.subject = Subject()
-        self._bridge = bridge
-        self._cover_of: Path | None = None
         self.setAccessibleName("Selected tracks")
         self.setMinimumWidth(300)
-        self.cover = Label(look="cover")
-        self.cover.setFixedSize(_COVER, _COVER)
-        self.cover.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.cover.setAccessibleName("Cover")
+        self.cover = Cover(bridge)
         self.title, self.byline, self.facts = Line(look="heading", scale=1.2), Line(), Line(look="muted")
         self.problem, self.remark = Label(look="problem", wrap=True), Label(look="muted", wrap=True)
         self.sections = [Section(category) for category in CATEGORIES]
@@ -109,21 +99,7 @@ class DetailPane(QStackedWidget):
             section.show_rows(rows, keys, is_shared=detail is None)
         self.main_genre.show_shares(prediction.main_genre if prediction else {})
         self._genre_block.setVisible(prediction is not None and prediction.is_music)
-        self._fetch_cover(detail.track.path if detail else None)
-
-    def _fetch_cover(self, path: Path | None) -> None:
-        if path is None or path != self._cover_of:
-            self.cover.setPixmap(theme.icon("note").pixmap(28))
-        if path and path != self._cover_of:
-            side = round(_COVER * self.devicePixelRatio())
-            self._bridge.read(lambda _: (path, _cover(path, side)), self._show_cover, lane=Lane.MEDIA)
-        self._cover_of = path
-
-    def _show_cover(self, answer: tuple[Path, QImage]) -> None:
-        path, image = answer
-        if path == self._cover_of and not image.isNull():
-            image.setDevicePixelRatio(self.devicePixelRatio())
-            self.cover.setPixmap(QPixmap.fromImage(image))
+        self.cover.show_cover_of(detail.track.path if detail else None)
 
 
 def _twin(action: QAction) -> QPushButton:
@@ -143,15 +119,3 @@ def _remark(detail: TrackDetail) -> str:
     if detail.prediction and not detail.prediction.suggested:
         return "No tag is likely enough to suggest."
     return ""
-
-
-def _cover(path: Path, side: int) -> QImage:
-    try:
-        image = QImage.fromData(read_cover(path) or b"")
-    except FileError:  # the pane already says what is wrong with the file
-        return QImage()
-    if image.isNull():
-        return image
-    return image.scaled(
-        side, side, Qt.AspectRatioMode.KeepAspectRatio, Qt.TransformationMode.SmoothTransformation
-    )

@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QSlider, QWidget
 
 from earmark.gui.bridge import Bridge, Lane
 from earmark.gui.dialogs.base import Dialog
-from earmark.gui.text import count
 from earmark.gui.widgets import Label, row
+from earmark.words import count
 from tagger_core.library import Acceptable, Selection
 
 Request = tuple[Selection, bool, float]

@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QComboBox, QFileDialog, QLineEdit, QWidget
 
 from earmark.gui.bridge import Bridge, Lane
 from earmark.gui.notices import Notice
-from earmark.gui.text import count
 from earmark.gui.widgets import Label, column, confirm, file_dialog, holding, open_once, row
+from earmark.words import count
 from tagger_core.errors import FileError
 from tagger_core.library import Exported, Job, Library, Picked, Progress, Recipe
 from tagger_core.playlists import FORMATS, ForeignFileError, PathStyle
@@ -58,9 +58,7 @@ class Exporter(QWidget):
         def start(path: Path, style: PathStyle) -> None:
             self._run(lambda library, overwrite, job: [_export(library, recipe, path, style, overwrite, job)])
 
-        self._ask_where(
-            "Export the Playlist", f"{recipe.name.replace('/', '-') or 'Playlist'}{self._suffix}", start
-        )
+        self._ask_where("Export the Playlist", f"{recipe.file_stem or 'Playlist'}{self._suffix}", start)
 
     def export_each(self, category: Category, recipe: Recipe) -> None:
         name, unnamed = f"{category.title()}{self._suffix}", replace(recipe, name="")

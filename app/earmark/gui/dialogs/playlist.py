@@ -12,10 +12,11 @@ from earmark.gui.dialogs.exporting import Exporter, caveat
 from earmark.gui.dialogs.picks import TagPicker, compose, decompose
 from earmark.gui.logs import explain
 from earmark.gui.notices import Notice
-from earmark.gui.text import clock, count
+from earmark.gui.text import clock
 from earmark.gui.tracks.model import as_ids
 from earmark.gui.tracks.table import TrackTable
 from earmark.gui.widgets import Label, Line, button, column, holding, row
+from earmark.words import count
 from tagger_core.library import Picked, Recipe, Sort, TagInfo
 from tagger_core.tag import Category
 

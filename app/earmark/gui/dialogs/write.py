@@ -12,8 +12,9 @@ from earmark.gui.dialogs.changes import ChangeTable, rows_of
 from earmark.gui.dialogs.failures import FailureTable
 from earmark.gui.logs import explain
 from earmark.gui.notices import Meter, Notice
-from earmark.gui.text import count, roughly
+from earmark.gui.text import roughly
 from earmark.gui.widgets import STRETCH, Label, confirm, row
+from earmark.words import count
 from tagger_core.errors import EarmarkError
 from tagger_core.library import CancelledError, Job, Library, PastWrite, Queue, WritePreview, WriteReport
 

@@ -6,9 +6,10 @@ from PySide6.QtGui import QColor, QCursor, QPixmap
 from PySide6.QtWidgets import QComboBox, QGridLayout, QPushButton, QToolButton, QWidget
 
 from earmark.gui.map.plot import COLOURS, OTHER_COLOUR, MapPlot
-from earmark.gui.text import CATEGORIES, count, one_line
+from earmark.gui.text import CATEGORIES, one_line
 from earmark.gui.tracks.model import as_ids
 from earmark.gui.widgets import STRETCH, Label, Line, column, holding, row
+from earmark.words import count
 from tagger_core.library import CARRIED, Layout, SoundMap, Track
 
 _LAYOUTS = {Layout.SOUND: "By sound", Layout.MOOD: "By mood"}
