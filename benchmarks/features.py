@@ -13,6 +13,7 @@ from measuring import Work, command, duration, heading, row, scene, scratch_in, 
 from tagger_core import Category, Library
 from tagger_core.audio.spectrogram import spectrogram
 
+SONGS = 50
 Figures = Iterator[tuple[str, float]]
 
 
@@ -28,7 +29,8 @@ def through_api(library: Library, folder: Path) -> Figures:
     yield "Learn", timed(library.learn)
     yield "Map", timed(library.map)
     yield "Spectrogram, 4 minutes", timed(spectrogram, folder / "Songs/000.mp3")
-    yield "Spectrogram, an hour", timed(spectrogram, folder / "mix.mp3")
+    for mix in folder.glob("mix.mp3"):
+        yield "Spectrogram, an hour", timed(spectrogram, mix)
     yield (
         "Strictness",
         timed(library.set_settings, replace(library.settings(), strictness={Category.MOOD: 0.2})),
@@ -52,19 +54,22 @@ def through_commands(library: Library, folder: Path) -> Figures:
 
 def measure(work: Path, path: Path, scratch: Path) -> list[dict[str, float]]:
     folder = Path(tempfile.mkdtemp(dir=scratch))
-    shutil.copytree(inputs.songs(work), folder / "Songs")
-    shutil.copy(inputs.mix(work), folder)
+    (folder / "Songs").mkdir()
+    for song in sorted(inputs.songs(work).iterdir())[:SONGS]:
+        shutil.copy(song, folder / "Songs")
+    if not path.exists():  # the library's size makes no difference to a spectrogram
+        shutil.copy(inputs.mix(work), folder)
     with Library(path) as library:
         library.scan([folder])
-        list(library.analyse(inputs.MadeUpScores()))
+        list(library.analyse(inputs.MadeUpScores(inputs.library_model(work))))
         figures = [dict(through(library, folder)) for through in (through_api, through_commands)]
     return [*figures, scene("use_features", path, folder)]
 
 
 def main(work: Work) -> None:
     with scratch_in(work) as scratch:
-        columns = measure(work, scratch / "small.db", scratch)
-        columns += measure(work, inputs.library(work, 200_000, scratch), scratch)
+        large = inputs.library(work, scratch)
+        columns = measure(work, scratch / "small.db", scratch) + measure(work, large, scratch)
     heading("", *(f"{way}, {size}" for size in ("small", "large") for way in ("API", "Command", "Window")))
     for name in dict.fromkeys(name for column in columns for name in column):
         row(name, *(duration(column[name]) if name in column else "" for column in columns))

@@ -22,7 +22,7 @@ from mutagen.oggopus import OggOpus
 from tagger_core import Category, Library, Tag
 from tagger_core.analysis.result import Analysis
 from tagger_core.library import quote
-from tagger_core.models.spec import read_spec
+from tagger_core.models.spec import SPEC_FILE, ModelSpec, read_spec
 
 write_audio = runpy.run_path(str(Path(__file__).parents[1] / "tests/synth.py"))["write_audio"]
 
@@ -84,20 +84,26 @@ def mix(work: Path) -> Path:
     return _kept(work / "Mix", make) / "mix.mp3"
 
 
-def library(work: Path, tracks: int, scratch: Path) -> Path:
+def library(work: Path, scratch: Path) -> Path:
     """A copy in `scratch` of a library in which every track of `music` is analysed."""
 
     def make(folder: Path) -> None:
+        (folder / SPEC_FILE).write_text(read_spec().to_json())
         with Library(folder / "library.db") as new:
-            new.scan([music(work, tracks)])
-            for _ in new.analyse(MadeUpScores()):
+            new.scan([music(work, max(FOLDERS))])
+            for _ in new.analyse(MadeUpScores(read_spec())):
                 pass
 
-    kept = _kept(work / f"Library of {tracks}", make) / "library.db"
+    kept = _kept(work / "Library", make) / "library.db"
     copy = Path(shutil.copy(kept, tempfile.mkdtemp(dir=scratch)))
     with copy.open("r+b") as file:
         os.fsync(file)  # or the first commit would wait for the whole copy
     return copy
+
+
+def library_model(work: Path) -> ModelSpec:
+    """The built-in model as it was when the library was made. Tracks of two models are never compared."""
+    return read_spec(work / "Library")
 
 
 def album_query(path: Path) -> str:
@@ -122,8 +128,8 @@ def tag_examples(opened: Library, name: str) -> None:
 class MadeUpScores:
     """Stands in for the model. A folder's tracks sound alike, and a few tags are far commoner than most."""
 
-    def __init__(self) -> None:
-        self.spec = spec = read_spec()
+    def __init__(self, spec: ModelSpec) -> None:
+        self.spec = spec
         draw = np.random.default_rng(0)
         self._to_embedding = draw.normal(size=(_TRAITS, spec.architecture.embedding))
         self._to_tags = draw.normal(size=(_TRAITS, len(spec.tags))) / _TRAITS**0.5

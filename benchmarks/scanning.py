@@ -39,7 +39,7 @@ def main(work: Work) -> None:
             row(f"{size:,}", duration(bare), *cells, f"{max(first.megabytes, again.megabytes):.0f} MB")
             firsts.append(first.seconds)
 
-        large = inputs.library(work, 200_000, scratch)
+        large = inputs.library(work, scratch)
         heading("", "Measured", "Target")
         starts = {
             "`earmark --help`": (large, "--help"),

@@ -143,6 +143,7 @@ def browse(person: Person) -> Figures:
         person.time(
             partial(folder.setExpanded, True), person.is_idle, person.window.browsing.overview_changed
         )
+        person.pause(0.5)  # it fills in slices
     yield (
         "Select all, and see their tags",
         person.time(person.table.selectAll, person.has_rows, person.window.browsing.subject_changed),
@@ -221,23 +222,26 @@ def use_features(person: Person, folder: Path) -> Figures:
             ),
         )
         yield "Similar", person.time(menus.alike.trigger, person.has_rows, window.browsing.rows_changed)
-        yield (
-            "Spectrogram, an hour",
-            person.time(lambda: views.search.search("mix.mp3"), lambda: plots.duration > 3000),
-        )
-        for query in (inputs.SONGS_QUERY, "mix.mp3"):
-            person.search(query)
-            person.pause(0.5)
-        yield (
-            "Spectrogram of a song, leaving the hour's half done",
-            person.time(lambda: views.search.search(inputs.SONGS_QUERY), lambda: plots.duration),
-        )
+        if (folder / "mix.mp3").exists():
+            yield from leave_a_mix(person, inputs.SONGS_QUERY)
         person.search("")
         yield "Map", person.time(menus.map.trigger, lambda: len(views.map.plot.ids))
         menus.map.trigger()
         yield "Longest stall", person.stall()
         inputs.tag_examples(library, "Window")
         yield "Learn", person.time(window.learning.dialog.learn.click, person.is_idle)
+
+
+def leave_a_mix(person: Person, songs: str) -> Figures:
+    search, plots = person.views.search.search, person.views.sound.plots
+    yield "Spectrogram, an hour", person.time(lambda: search("mix.mp3"), lambda: plots.duration > 3000)
+    for query in (songs, "mix.mp3"):
+        person.search(query)
+        person.pause(0.5)
+    yield (
+        "Spectrogram, 4 minutes, leaving an hour's",
+        person.time(lambda: search(songs), lambda: plots.duration),
+    )
 
 
 def play(name: str, launched: float, paths: list[str]) -> None:

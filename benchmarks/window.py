@@ -33,8 +33,8 @@ def main(work: Work) -> None:
     songs = inputs.songs(work)
     with scratch_in(work) as scratch:
         heading("", "Measured", "Target")
-        show(scene("browse", inputs.library(work, 200_000, scratch)))
-        show(scene("analyse_while_browsing", inputs.library(work, 200_000, scratch), songs))
+        show(scene("browse", inputs.library(work, scratch)))
+        show(scene("analyse_while_browsing", inputs.library(work, scratch), songs))
         bare = time_without_window(scratch / "command.db", songs)
         dropped = scene("drop", scratch / "window.db", songs)
         each = dropped.pop("A track")

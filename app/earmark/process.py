@@ -22,6 +22,8 @@ def prepare() -> None:
     # would be a fifth of a short command's time.
     gc.set_threshold(_OBJECTS_A_COLLECTION)
     atexit.register(gc.freeze)
+    # NumPy's matrices are small here, and threads that spin between them make a spectrogram twice as slow.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
 def serve_if_helper() -> None:

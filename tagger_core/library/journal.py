@@ -6,7 +6,6 @@ One that was undone or never took effect is deleted.
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from enum import StrEnum
 
 from sqlalchemy import Connection, delete, exists, select, update
 
@@ -15,25 +14,11 @@ from tagger_core.errors import FileError, UnreachableError
 from tagger_core.library import paths, reading, rereading, settings, storing
 from tagger_core.library.database import Database
 from tagger_core.library.job import Job
+from tagger_core.library.journal_states import EntryState, WriteState
 from tagger_core.library.query import flags
 from tagger_core.library.query.tree import Flag
 from tagger_core.library.schema import journal, tracks, writes
 from tagger_core.library.storing import Arrival, Known
-
-
-class EntryState(StrEnum):
-    CHANGING = "changing"
-    WRITTEN = "written"
-
-
-class WriteState(StrEnum):
-    WRITING = "writing"
-    """Under way, or killed: then the next write carries it on."""
-    DONE = "done"
-    UNDOING = "undoing"
-    """Under way, or killed: then the next undo carries it on."""
-    STUCK = "stuck"
-    """An undo failed on some of its files."""
 
 
 @contextmanager
@@ -50,13 +35,9 @@ def exclusive(database: Database, job: Job) -> Iterator[None]:
 
 
 def recover_if_idle(database: Database) -> None:
-    with database.read() as db:
-        in_doubt = db.scalar(select(exists().where(journal.c.state == EntryState.CHANGING)))
-        unfinished = db.scalar(select(exists().where(writes.c.state == WriteState.WRITING)))
-    if in_doubt or unfinished:
-        with database.lock(0) as held:
-            if held:
-                _recover(database)
+    with database.lock(0) as held:
+        if held:
+            _recover(database)
 
 
 def write_options(db: Connection) -> tags.WriteOptions:

@@ -13,7 +13,6 @@ from tagger_core.library import (
     decisions,
     exporting,
     folders,
-    journal,
     learning,
     mapping,
     picking,
@@ -22,12 +21,11 @@ from tagger_core.library import (
     settings,
     similarity,
     tailoring,
-    undoing,
-    writing,
 )
 from tagger_core.library.analysing import AnalyserLike
 from tagger_core.library.database import Database, default_path
 from tagger_core.library.job import Job
+from tagger_core.library.journal_states import has_unfinished
 from tagger_core.library.query import completion, selecting
 from tagger_core.library.query.completion import Completion
 from tagger_core.library.recipe import Exported, Picked, Recipe
@@ -78,7 +76,10 @@ class Library:
         """Open or create `path`: by default `EARMARK_LIBRARY`, or else the file in the user's data folder."""
         self.path = Path(path or default_path()).absolute()
         self._db = Database(self.path)
-        journal.recover_if_idle(self._db)
+        if has_unfinished(self._db):
+            from tagger_core.library import journal
+
+            journal.recover_if_idle(self._db)
 
     def close(self) -> None:
         self._db.close()
@@ -300,22 +301,30 @@ class Library:
         """What the library calls each of `tags`, such as a model's, after renaming."""
         return tailoring.names(self._db, list(tags))
 
-    # Writing
+    # Writing. Its modules are imported late, since mutagen would be a tenth of a short command's time.
 
     def preview_write(self, selection: Selection = "", job: Job | None = None) -> WritePreview:
         """What `write` would do. It reads each file, and changes none."""
+        from tagger_core.library import writing
+
         return writing.preview(self._db, selection, job or Job())
 
     def write(self, selection: Selection = "", job: Job | None = None) -> WriteReport:
         """Write the decisions to the files. It waits for any other write or undo of this library."""
+        from tagger_core.library import writing
+
         return writing.write(self._db, selection, job or Job())
 
     def undo(self, job: Job | None = None) -> WriteReport:
         """Take back the latest write; again for the one before. Its values go back to review."""
+        from tagger_core.library import undoing
+
         return undoing.undo(self._db, job or Job())
 
     def last_write(self) -> PastWrite | None:
         """The write that `undo` would take back."""
+        from tagger_core.library import undoing
+
         return undoing.last_write(self._db)
 
     # Playlists

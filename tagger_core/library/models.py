@@ -111,8 +111,15 @@ def load(db: Connection) -> dict[int, Model]:
 
 
 def find(db: Connection, spec: ModelSpec) -> int | None:
-    found: int | None = db.scalar(select(models.c.id).where(models.c.spec == spec.to_json()))
-    return found
+    """By meaning and not by text, which changes when a release adds a field with a default."""
+    return next(
+        (
+            model_id
+            for model_id, text in db.execute(select(models)).all()
+            if _parse(text) == _parse(spec.to_json())
+        ),
+        None,
+    )
 
 
 def register(db: Connection, spec: ModelSpec) -> int:

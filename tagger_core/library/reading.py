@@ -1,11 +1,13 @@
-"""Read one file for the library. PyAV is imported only for a file that needs it."""
+"""Read one file for the library. Mutagen and PyAV are imported only when a file needs them."""
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from tagger_core.errors import FileError, NotAudioError, UnreachableError
-from tagger_core.tags import FileTags
-from tagger_core.tags import read as read_tags
+
+if TYPE_CHECKING:
+    from tagger_core.tags import FileTags
 
 _AUDIO_OR_VIDEO = frozenset({".mp4", ".asf", ".webm"})
 
@@ -15,7 +17,7 @@ class Reading:
     path: Path
     stamp: str
     """Taken before the file was read, so that a change during the reading shows at the next scan."""
-    tags: FileTags | None = None
+    tags: "FileTags | None" = None
     duration: float | None = None
     error: str | None = None
     is_video: bool = False
@@ -23,6 +25,8 @@ class Reading:
 
 def read(path: Path, stamp: str) -> Reading:
     """Raises only `UnreachableError`. Audio whose tags are broken is read as audio without tags."""
+    from tagger_core.tags import read as read_tags
+
     may_be_video = path.suffix.lower() in _AUDIO_OR_VIDEO
     try:
         found = read_tags(path)

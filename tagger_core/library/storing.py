@@ -25,10 +25,8 @@ from tagger_core.library.reading import Reading, has_other_length
 from tagger_core.library.records import Decision
 from tagger_core.library.schema import embeddings, journal, scores, track_tags, tracks
 from tagger_core.tag import Category, spelling_key
-from tagger_core.tags import FileTags
 
 _SPOKEN_GENRES = frozenset({"podcast", "podcasts", "audiobook", "audiobooks", "horbuch", "booksandspoken"})
-_NO_TAGS = FileTags("", 0, None, None, None, None, None, None, {}, has_dj_data=False, is_spoken=False)
 
 
 class Known(NamedTuple):
@@ -152,7 +150,11 @@ def _place(arrival: Arrival) -> dict[str, Any]:
 
 
 def _tag_columns(read: Reading) -> dict[str, Any]:
-    found = read.tags or _NO_TAGS
+    from tagger_core.tags import FileTags
+
+    found = read.tags or FileTags(
+        "", 0, None, None, None, None, None, None, {}, has_dj_data=False, is_spoken=False
+    )
     packed = file_values.pack(found.values)
     columns: dict[str, Any] = {
         "duration": read.duration,

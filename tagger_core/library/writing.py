@@ -21,7 +21,7 @@ from tagger_core.library import (
 )
 from tagger_core.library.database import Database
 from tagger_core.library.job import Job
-from tagger_core.library.journal import EntryState, WriteState
+from tagger_core.library.journal_states import EntryState, WriteState
 from tagger_core.library.query import selecting
 from tagger_core.library.records import IN_FILE, Selection, TagState
 from tagger_core.library.reports import FileChange, WritePreview, WriteReport

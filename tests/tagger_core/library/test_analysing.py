@@ -1,3 +1,4 @@
+import sqlite3
 from contextlib import closing
 
 import pytest
@@ -146,3 +147,11 @@ def test_not_being_sure_is_an_answer(music, hear, find, library):
         ["shaky"],
     )
     assert library.accept_suggestions().tracks == 2
+
+
+def test_a_model_stays_the_same_one_when_its_description_gains_a_default(library, music, hear, scripted):
+    music.add("a.flac")
+    hear()
+    with closing(sqlite3.connect(library.path)) as connection, connection:
+        connection.execute("UPDATE models SET spec = json_remove(spec, '$.front_end.hop')")
+    assert library.outdated(scripted().spec) == 0

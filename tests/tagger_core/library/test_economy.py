@@ -79,9 +79,7 @@ def test_work_on_one_track_reads_no_other(library, plans):
         assert scans(plans(call, *arguments)) == [], call
 
 
-def test_a_new_file_is_fingerprinted_only_if_one_as_long_has_gone(
-    library, music, hear, monkeypatch
-):
+def test_a_new_file_is_fingerprinted_only_if_one_as_long_has_gone(library, music, hear, monkeypatch):
     gone = music.add("gone.flac")
     hear()
     taken, take = [], fingerprint.fingerprint
@@ -98,6 +96,6 @@ def test_opening_a_library_and_listing_it_import_nothing_heavy(library):
     program = """
 import sys, tagger_core
 tagger_core.Library(sys.argv[1]).tracks("blue")
-print(*{"alembic", "av", "scipy", "sklearn", "torch", "watchdog"} & sys.modules.keys())
+print(*{"alembic", "av", "mutagen", "scipy", "sklearn", "torch", "watchdog"} & sys.modules.keys())
 """
     assert subprocess.check_output([sys.executable, "-c", program, library.path], text=True).split() == []
