@@ -96,7 +96,7 @@ class Bridge(QObject):
         self._poll.start(0)
         # The collector runs in whichever thread allocates, and a Qt object destroyed off its own one crashes.
         gc.disable()
-        self._collector = QTimer(self, interval=1000)
+        self._collector = QTimer(self, interval=250)
         self._collector.timeout.connect(_collect_garbage)
         self._collector.start()
 
