@@ -40,6 +40,7 @@ def best_threshold(scores: Tensor, truth: Tensor) -> float:
     if not (truth == 1).any():
         return _THRESHOLDS[1]
     precision, recall, cuts = precision_recall_curve(truth[~truth.isnan()], scores[~truth.isnan()])
-    best_f1 = cuts[(precision * recall / (precision + recall + 1e-9))[:-1].argmax()]
-    cut = cuts[precision[:-1] >= _PRECISION].min(initial=1).clip(best_f1)
+    # For calibrated scores the best cut is half of the best F1, which is steadier than where that F1 falls.
+    best_f1 = (2 * precision * recall / (precision + recall + 1e-9)).max()
+    cut = cuts[precision[:-1] >= _PRECISION].min(initial=1).clip(best_f1 / 2)
     return round(float(cut.clip(*_THRESHOLDS)), 2)

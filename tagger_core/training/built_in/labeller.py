@@ -9,7 +9,7 @@ from collections.abc import Callable
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import binary_cross_entropy_with_logits
+from torch.nn.functional import binary_cross_entropy_with_logits, softplus
 
 from tagger_core.training.built_in.labels import MAIN_GENRE_TAGS, hints
 
@@ -65,11 +65,16 @@ class Labeller:
 
         self._tags = _Regression(tags.shape[1], _TAG_PENALTY)
         judged, truth = (~tags.isnan()).float(), tags.nan_to_num()
-        self._tags.fit(
-            lambda: binary_cross_entropy_with_logits(
-                self._tags(features, opinions), truth, judged, reduction="sum"
-            )
-        )
+        one_of = (candidates > 0) & tags[:, MAIN_GENRE_TAGS].isnan()  # as under 4Q's one label Pop/Rock
+        vague = one_of.any(dim=1)
+
+        def each_tag() -> Tensor:
+            logits = self._tags(features, opinions)
+            some = logits[:, MAIN_GENRE_TAGS].masked_fill(~one_of, -1e4)[vague].logsumexp(dim=1)
+            known = binary_cross_entropy_with_logits(logits, truth, judged, reduction="sum")
+            return known + softplus(-some).sum()
+
+        self._tags.fit(each_tag)
 
         self._main_genre = _Regression(candidates.shape[1], _MAIN_GENRE_PENALTY)
 

@@ -29,14 +29,18 @@ def tag_labels(recordings: list[Recording], taught: Tensor) -> Tensor:
     """[recordings, tags] of 0, 1 and NaN: people's verdicts, and the teachers' for model-labelled tags."""
     opinions = hints(taught)
     is_train = torch.tensor([recording.split == "train" for recording in recordings])
-    columns = []
+    columns = {}
     for opinion, (tag, source) in zip(opinions.T, SOURCES.items(), strict=True):
         if source.share:
-            columns.append((opinion > opinion[is_train].quantile(1 - source.share)).float())
+            columns[tag] = (opinion > opinion[is_train].quantile(1 - source.share)).float()
         else:
             verdicts = [source.verdict(tag.category, r.clip) if r.clip else None for r in recordings]
-            columns.append(torch.tensor([torch.nan if v is None else float(v) for v in verdicts]))
-    return torch.stack(columns, dim=1)
+            columns[tag] = torch.tensor([torch.nan if v is None else float(v) for v in verdicts])
+    is_song = torch.tensor([recording.clip is None for recording in recordings])
+    for tag, source in SOURCES.items():
+        if source.opposite:
+            columns[tag][is_train & is_song & (columns[Tag(tag.category, source.opposite)] == 1)] = 0
+    return torch.stack(list(columns.values()), dim=1)
 
 
 def main_genre_candidates(recordings: list[Recording], tags: Tensor) -> Tensor:

@@ -15,9 +15,8 @@ class Source:
     judged_by: str = ""  # data sets
     also: tuple[str, ...] = ()  # labels, besides its own name, that mean yes
     unsure: tuple[str, ...] = ()  # labels that mean neither yes nor no
-    felt: tuple[str, float, float] | None = (
-        None  # an emotion of Emotify's: no under one share, yes over another
-    )
+    felt: tuple[str, float, float] | None = None  # Emotify's emotion: no under one share, yes over another
+    opposite: str = ""  # a model-labelled tag that means no, on training music that nobody judged
     share: float = 0.0  # model-labelled: yes for this share of the training music, the hints' highest
 
     def verdict(self, category: Category, clip: LabelledClip) -> bool | None:
@@ -133,7 +132,8 @@ _INSTRUMENTS = (
 _MOODS = (
     Source("Aggressive", "mtt:loud msd:metal msd:punk", "4q mirex", felt=("power", 0.35, 1)),
     Source("Atmospheric", "jamendo:atmospheric mtt:ambient", share=0.07),
-    Source("Calm", "mtt:soft mtt:slow jamendo:relaxing", "4q", felt=("calmness", 0.35, 0.5)),
+    # The labelled clips hold no battle music, so without an opposite any orchestra would be Calm.
+    Source("Calm", "mtt:soft mtt:slow jamendo:relaxing", "4q", felt=("calmness", 0.35, 0.5), opposite="Epic"),
     Source("Chill", "msd:chill msd:chillout jamendo:lounge", share=0.06),
     Source(
         "Dark",

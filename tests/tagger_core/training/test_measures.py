@@ -46,9 +46,13 @@ def test_the_temperature_undoes_overconfidence():
     )
 
 
-def test_a_threshold_has_the_best_f1_within_its_bounds():
-    scores = torch.tensor([0.1, 0.35, 0.4, 0.9])
-    found = [
-        best_threshold(scores, torch.tensor(t)) for t in ([0, 0, 1, 1.0], [1, 1, 1, 1.0], [0, 0, 0, NAN])
-    ]
-    assert found == [0.4, 0.3, 0.5]
+def test_a_threshold_of_calibrated_scores_has_the_best_f1():
+    scores = torch.linspace(0, 1, 20001)
+    truth = torch.bernoulli(scores, generator=torch.Generator().manual_seed(0))
+    assert best_threshold(scores, truth) == pytest.approx((3 - 5**0.5) / 2, abs=0.01)
+
+
+def test_a_threshold_is_raised_until_the_tag_is_mostly_right_and_kept_within_bounds():
+    scores = torch.tensor([0.35, 0.36, 0.37, 0.45, 0.46, 0.9])
+    truths = ([0, 0, 0, 1, 0, 1.0], [0, 0, 0, 0, 1, 0.0], [0, 0, 0, 0, 0, NAN])
+    assert [best_threshold(scores, torch.tensor(truth)) for truth in truths] == [0.45, 0.5, 0.5]
