@@ -48,3 +48,12 @@ def from_os_error(path: Path, error: OSError) -> FileError:
         return UnreachableError(path, error.strerror or str(error))
     kind = FileError if error.errno in _NOT_THE_DRIVES_FAULT else UnreachableError
     return kind(path, _CAUSES.get(error.errno or 0) or error.strerror or str(error))
+
+
+def is_gone(path: Path) -> bool:
+    """A file that we may not look at is there all the same."""
+    try:
+        path.stat()
+    except OSError as error:
+        return not isinstance(error, PermissionError)
+    return False

@@ -34,6 +34,12 @@ def test_the_core_imports_no_qt():
     assert imported_by("tagger_core") == {"torch"}
 
 
+@pytest.mark.parametrize("part", ["audio", "models", "analysis", "tags", "playlists", "learning"])
+def test_what_the_library_stands_on_does_not_import_it(part):
+    sources = (ROOT / "tagger_core" / part).rglob("*.py")
+    assert [path.name for path in sources if "tagger_core.library" in path.read_text("utf-8")] == []
+
+
 def test_no_module_of_the_window_imports_torch():
     pytest.importorskip("PySide6.QtWidgets", exc_type=ImportError)
     assert imported_by("earmark.gui") == {"PySide6"}

@@ -16,7 +16,7 @@ from pathlib import Path
 from queue import LifoQueue
 
 from tagger_core.audio.clips import Clips
-from tagger_core.errors import EarmarkError, FileError, UnreachableError
+from tagger_core.errors import EarmarkError, FileError, UnreachableError, from_os_error, is_gone
 from tagger_core.models.spec import FrontEnd
 
 PATIENCE_SECONDS = 60.0
@@ -39,7 +39,7 @@ class _Worker:
         try:
             patience *= 1 + path.stat().st_size / _SLOWEST_BYTES_A_SECOND / PATIENCE_SECONDS
         except OSError as error:
-            return UnreachableError(path, error.strerror or str(error))
+            return from_os_error(path, error)
         watchdog = threading.Timer(patience, process.kill)
         watchdog.start()
         try:
@@ -54,7 +54,7 @@ class _Worker:
             )
         finally:
             watchdog.cancel()
-        if isinstance(answer, FileError) and not _answers(path):
+        if isinstance(answer, FileError) and is_gone(path):
             return UnreachableError(path, "the file went away while it was read")
         return answer
 
@@ -86,14 +86,6 @@ class _Worker:
         if process:
             with suppress(OSError), process:
                 process.kill()
-
-
-def _answers(path: Path) -> bool:
-    try:
-        path.stat()
-    except OSError:
-        return False
-    return True
 
 
 class DecoderPool:

@@ -1,7 +1,7 @@
 """The music library: scanning, analysis results, queries, decisions, and writing them to the files."""
 
-from tagger_core.library.errors import CancelledError, LibraryError, QueryError
-from tagger_core.library.job import Job, Progress
+from tagger_core.job import CancelledError, Job, Progress
+from tagger_core.library.errors import LibraryError, QueryError
 from tagger_core.library.library import Library
 from tagger_core.library.query.completion import Completion
 from tagger_core.library.query.parser import like_query, quote, tag_query, teach_query

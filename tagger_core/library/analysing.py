@@ -10,11 +10,11 @@ import numpy as np
 from sqlalchemy import ColumnElement, Connection, bindparam, insert, select, update
 
 from tagger_core.analysis.result import Analysis
-from tagger_core.errors import FileError, UnreachableError
+from tagger_core.errors import FileError, UnreachableError, is_gone
+from tagger_core.job import Job
 from tagger_core.library import learning, models, paths, rules, similarity, storing, suggestions
 from tagger_core.library.arrays import among
 from tagger_core.library.database import Database
-from tagger_core.library.job import Job
 from tagger_core.library.query import flags, selecting
 from tagger_core.library.records import Selection
 from tagger_core.library.reports import Outcome
@@ -119,7 +119,7 @@ class _Run:
         track = self._sent.pop(result.path)
         # A share that drops while a file is being read can look like a broken file.
         if isinstance(result, FileError) and (
-            isinstance(result, UnreachableError) or paths.is_gone(track.path)
+            isinstance(result, UnreachableError) or is_gone(paths.decode(track.path))
         ):
             if track.id in self._aside:
                 return
@@ -156,7 +156,7 @@ class _Run:
                     paths.decode(folder), "the folder is gone or doesn't answer; its tracks wait"
                 )
         self._aside.add(track.id)
-        if paths.is_gone(track.path):
+        if is_gone(paths.decode(track.path)):
             self._gone.append(track)
         return UnreachableError(error.path, error.cause)
 

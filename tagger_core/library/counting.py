@@ -7,7 +7,6 @@ from tagger_core.library import models, schema, suggestions, vocabulary
 from tagger_core.library.arrays import among, columns
 from tagger_core.library.database import Database
 from tagger_core.library.query import flags, selecting
-from tagger_core.library.query.tree import Flag
 from tagger_core.library.records import (
     CARRIED,
     Agreement,
@@ -19,6 +18,7 @@ from tagger_core.library.records import (
     TagState,
 )
 from tagger_core.library.schema import track_tags, tracks
+from tagger_core.query_tree import Flag
 from tagger_core.tag import Category, Tag, fold
 
 _STATES = max(TagState) + 1

@@ -10,10 +10,10 @@ from sqlalchemy import Connection, Select, bindparam, distinct, func, literal, s
 from sqlalchemy.dialects.sqlite import insert
 
 from tagger_core.errors import UnreachableError
+from tagger_core.job import Job
 from tagger_core.library import paths, queues, reading, rereading, storing, vocabulary
 from tagger_core.library.arrays import among
 from tagger_core.library.database import Database
-from tagger_core.library.job import Job
 from tagger_core.library.query import flags, selecting
 from tagger_core.library.records import Decision, Origin, Selection, TagState
 from tagger_core.library.reports import Acceptable, Assignment, Decided

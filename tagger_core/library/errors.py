@@ -22,7 +22,3 @@ class QueryError(EarmarkError):
 
     def __str__(self) -> str:
         return f"{self.message} Did you mean {self.replacement}?" if self.replacement else self.message
-
-
-class CancelledError(EarmarkError):
-    """An all-or-nothing call was cancelled, and changed nothing."""

@@ -8,9 +8,9 @@ from sqlalchemy import select
 
 from tagger_core import playlists
 from tagger_core.errors import FileError
+from tagger_core.job import Job
 from tagger_core.library import browsing, counting, picking, schema
 from tagger_core.library.database import Database
-from tagger_core.library.job import Job
 from tagger_core.library.query import selecting
 from tagger_core.library.query.parser import parse, tag_query
 from tagger_core.library.recipe import Exported, Picked, Recipe

@@ -11,14 +11,14 @@ from sqlalchemy import Connection, delete, exists, select, update
 
 from tagger_core import tags
 from tagger_core.errors import FileError, UnreachableError
+from tagger_core.job import Job
 from tagger_core.library import paths, reading, rereading, settings, storing
 from tagger_core.library.database import Database
-from tagger_core.library.job import Job
 from tagger_core.library.journal_states import EntryState, WriteState
 from tagger_core.library.query import flags
-from tagger_core.library.query.tree import Flag
 from tagger_core.library.schema import journal, tracks, writes
 from tagger_core.library.storing import Arrival, Known
+from tagger_core.query_tree import Flag
 
 
 @contextmanager

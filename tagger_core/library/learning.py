@@ -5,10 +5,9 @@ from dataclasses import replace
 
 from sqlalchemy import Connection, delete, insert, select
 
+from tagger_core.job import CancelledError, Job
 from tagger_core.library import models, results, settings, suggestions, teaching, vocabulary
 from tagger_core.library.database import Database
-from tagger_core.library.errors import CancelledError
-from tagger_core.library.job import Job
 from tagger_core.library.query import selecting
 from tagger_core.library.records import Lesson
 from tagger_core.library.schema import lessons, tracks

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Self
 
 from tagger_core.analysis.result import Analysis
 from tagger_core.errors import FileError
+from tagger_core.job import Job
 from tagger_core.library import (
     analysing,
     browsing,
@@ -24,7 +25,6 @@ from tagger_core.library import (
 )
 from tagger_core.library.analysing import AnalyserLike
 from tagger_core.library.database import Database, default_path
-from tagger_core.library.job import Job
 from tagger_core.library.journal_states import has_unfinished
 from tagger_core.library.query import completion, selecting
 from tagger_core.library.query.completion import Completion

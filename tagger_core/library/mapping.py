@@ -3,11 +3,11 @@
 import numpy as np
 
 from tagger_core.analysis.suggest import is_music
+from tagger_core.job import Job
 from tagger_core.learning.moods import mood_axes
 from tagger_core.learning.space import principal_axes
 from tagger_core.library import models, results, vocabulary
 from tagger_core.library.database import Database
-from tagger_core.library.job import Job
 from tagger_core.library.query import selecting
 from tagger_core.library.records import Layout, Selection, SoundMap
 from tagger_core.library.schema import tracks

@@ -84,15 +84,6 @@ def status(path: bytes) -> os.stat_result | None:
         return None
 
 
-def is_gone(path: bytes) -> bool:
-    """A file that we may not look at is there all the same."""
-    try:
-        decode(path).stat()
-    except OSError as error:
-        return not isinstance(error, PermissionError)
-    return False
-
-
 def has_entries(folder: bytes) -> bool:
     """The mount point of a share that has dropped is an empty folder."""
     try:

@@ -12,10 +12,10 @@ from tagger_core.library.query import flags
 from tagger_core.library.query.parser import parse
 from tagger_core.library.query.selecting import bulk_ids, songs_or_asked_for
 from tagger_core.library.query.sql import WITH_SCORES, Evidence, Query
-from tagger_core.library.query.tree import Like, wanted_terms
 from tagger_core.library.recipe import Picked, Recipe
 from tagger_core.library.records import CARRIED, IN_FILE, Sort, TagState
 from tagger_core.library.schema import tracks
+from tagger_core.query_tree import Like, wanted_terms
 
 _FEW = 5000
 # Each is an index, but for the status, which has few values.

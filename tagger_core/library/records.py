@@ -15,8 +15,6 @@ from tagger_core.tag import Tag
 Selection = str | Sequence[int]
 """A query (the empty one is the whole library), or track ids."""
 
-LONG_SECONDS = 20 * 60
-
 
 class Status(StrEnum):
     NEW = "new"

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from tagger_core.errors import FileError, UnreachableError
+from tagger_core.job import Job
 from tagger_core.library import paths, reading, storing
 from tagger_core.library.database import Database
-from tagger_core.library.job import Job
 from tagger_core.library.storing import Arrival, Known
 
 

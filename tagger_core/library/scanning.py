@@ -9,9 +9,9 @@ from pathlib import Path
 from sqlalchemy import insert, select
 
 from tagger_core.errors import FileError, UnreachableError
+from tagger_core.job import Job
 from tagger_core.library import folders, paths, reading, rules, storing
 from tagger_core.library.database import Database
-from tagger_core.library.job import Job
 from tagger_core.library.moves import Moves
 from tagger_core.library.records import FolderRule
 from tagger_core.library.reports import ScanReport, Skip

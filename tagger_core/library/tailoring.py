@@ -4,10 +4,10 @@ from sqlalchemy import Connection, literal, select, update
 from sqlalchemy.dialects.sqlite import insert
 
 from tagger_core.errors import EarmarkError
+from tagger_core.job import Job
 from tagger_core.library import file_values, queues, settings, suggestions, vocabulary
 from tagger_core.library.arrays import fetch_ids
 from tagger_core.library.database import Database
-from tagger_core.library.job import Job
 from tagger_core.library.query import selecting
 from tagger_core.library.records import Selection
 from tagger_core.library.schema import tags, track_tags

@@ -9,12 +9,12 @@ from numpy.typing import NDArray
 from sqlalchemy import Connection, LargeBinary, func, select
 
 from tagger_core.analysis.suggest import MUSIC_THRESHOLD
+from tagger_core.job import Job
 from tagger_core.learning import fitting
 from tagger_core.learning.space import Floats
 from tagger_core.library import evidence, models, results
 from tagger_core.library.arrays import Numbers, among, fetch_ids
 from tagger_core.library.evidence import Evidence
-from tagger_core.library.job import Job
 from tagger_core.library.query import flags
 from tagger_core.library.schema import lessons, scores, tracks
 

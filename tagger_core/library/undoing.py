@@ -7,9 +7,9 @@ from sqlalchemy import Connection, Row, distinct, exists, func, select, update
 
 from tagger_core import tags
 from tagger_core.errors import FileError
+from tagger_core.job import Job
 from tagger_core.library import journal, paths, rereading, rules, schema, storing
 from tagger_core.library.database import Database
-from tagger_core.library.job import Job
 from tagger_core.library.journal_states import EntryState, WriteState
 from tagger_core.library.reports import PastWrite, WriteReport
 from tagger_core.library.schema import tracks, writes

@@ -10,8 +10,8 @@ from pathlib import Path
 
 from tagger_core.audio.files import AUDIO_SUFFIXES, VIDEO_SUFFIXES
 from tagger_core.errors import FileError
+from tagger_core.job import Job
 from tagger_core.library import paths
-from tagger_core.library.job import Job
 from tagger_core.library.reports import Skip
 
 _RECYCLE_BINS = ("$recycle.bin", "recycler", "#recycle", "@recycle", ".recycle", ".trash", ".trashes")

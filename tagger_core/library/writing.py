@@ -7,6 +7,7 @@ from sqlalchemy import Connection, func, insert, select, update
 
 from tagger_core import tags
 from tagger_core.errors import FileError
+from tagger_core.job import Job
 from tagger_core.library import (
     file_values,
     journal,
@@ -20,7 +21,6 @@ from tagger_core.library import (
     vocabulary,
 )
 from tagger_core.library.database import Database
-from tagger_core.library.job import Job
 from tagger_core.library.journal_states import EntryState, WriteState
 from tagger_core.library.query import selecting
 from tagger_core.library.records import IN_FILE, Selection, TagState

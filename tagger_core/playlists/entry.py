@@ -4,12 +4,9 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from tagger_core.query_tree import Node
 from tagger_core.tag import Category, Tag
-
-if TYPE_CHECKING:
-    from tagger_core.library.query.tree import Node
 
 MARK = "Made by Earmark"
 _NOT_TEXT = re.compile("[\0-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]+")
@@ -46,7 +43,7 @@ class Entry:
 class Rules:
     """How the tracks were chosen, for a smart playlist, which holds that instead of the tracks."""
 
-    query: "Node"
+    query: Node
     known_tags: Sequence[Tag] = ()
     """The library's tags, for the spellings that its files use."""
     order: str | None = None

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from tagger_core import atomic
 from tagger_core.errors import FileError, from_os_error
+from tagger_core.playlists import navidrome
 from tagger_core.playlists.entry import MARK, Entry, Format, Playlist, Rules, one_line
 from tagger_core.playlists.m3u import M3U
 from tagger_core.playlists.paths import PathStyle
@@ -81,8 +82,6 @@ def export(
 def _export_rules(
     file: Path, name: str, entries: list[Entry], rules: Rules | None, overwrite: bool
 ) -> Exported:
-    from tagger_core.playlists import navidrome  # it needs the library's query tree, and the library needs us
-
     if rules is None:
         raise FileError(file, "a smart playlist is made from a query, not from a list of tracks")
     try:

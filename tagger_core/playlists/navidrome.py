@@ -6,7 +6,9 @@ from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import PurePath
 
-from tagger_core.library.query.tree import (
+from tagger_core.playlists.entry import MARK, Rules, one_line
+from tagger_core.query_tree import (
+    LONG_SECONDS,
     And,
     Flag,
     Is,
@@ -23,8 +25,6 @@ from tagger_core.library.query.tree import (
     TextField,
     asks_for_long,
 )
-from tagger_core.library.records import LONG_SECONDS
-from tagger_core.playlists.entry import MARK, Rules, one_line
 from tagger_core.tag import Tag, spelling_key
 
 _MAX_BYTES = 100 * 1024

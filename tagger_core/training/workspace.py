@@ -10,7 +10,7 @@ from platformdirs import user_cache_path
 
 from tagger_core.analysis.device import Device, choose_device
 from tagger_core.errors import FileError, from_os_error
-from tagger_core.library import CancelledError, Job
+from tagger_core.job import CancelledError, Job
 
 
 def default_cache() -> Path:

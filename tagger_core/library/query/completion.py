@@ -7,8 +7,8 @@ from sqlalchemy import Connection, func, select
 
 from tagger_core.library import paths, rules, vocabulary
 from tagger_core.library.query.parser import FIELDS, MAX_LENGTH, quote, tag_query
-from tagger_core.library.query.tree import Flag, TextField
 from tagger_core.library.schema import tracks
+from tagger_core.query_tree import Flag, TextField
 from tagger_core.tag import Category
 
 _MOST = 50

@@ -3,9 +3,9 @@
 from sqlalchemy import ColumnElement, Connection, case, func
 
 from tagger_core.library import rules
-from tagger_core.library.query.tree import Flag
-from tagger_core.library.records import LONG_SECONDS, Status
+from tagger_core.library.records import Status
 from tagger_core.library.schema import tracks
+from tagger_core.query_tree import LONG_SECONDS, Flag
 
 _track = tracks.c
 

@@ -9,7 +9,7 @@ from pathlib import PurePath
 from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedToken
 
 from tagger_core.library.errors import QueryError
-from tagger_core.library.query.tree import (
+from tagger_core.query_tree import (
     And,
     Flag,
     Has,

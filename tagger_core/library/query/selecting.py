@@ -7,10 +7,10 @@ from sqlalchemy import ColumnElement, Connection, Select, select, true
 from tagger_core.library.arrays import among, fetch_ids
 from tagger_core.library.query import flags
 from tagger_core.library.query.sql import Query
-from tagger_core.library.query.tree import Flag, Is, Node, Tagged, asks_for_long, wanted_terms
 from tagger_core.library.records import Selection
 from tagger_core.library.schema import tracks
 from tagger_core.library.storing import is_spoken_genre
+from tagger_core.query_tree import Flag, Is, Node, Tagged, asks_for_long, wanted_terms
 
 
 def matches(db: Connection, selection: Selection) -> Select[Any]:

@@ -30,7 +30,9 @@ from tagger_core.library.arrays import among
 from tagger_core.library.errors import QueryError
 from tagger_core.library.query import flags
 from tagger_core.library.query.parser import parse, quote
-from tagger_core.library.query.tree import (
+from tagger_core.library.records import CARRIED, TagState
+from tagger_core.library.schema import scores, track_tags, tracks
+from tagger_core.query_tree import (
     And,
     Has,
     Is,
@@ -47,8 +49,6 @@ from tagger_core.library.query.tree import (
     terms,
     wanted_terms,
 )
-from tagger_core.library.records import CARRIED, TagState
-from tagger_core.library.schema import scores, track_tags, tracks
 
 WITH_SCORES = tracks.outerjoin(scores)
 _NEAR = 0.75

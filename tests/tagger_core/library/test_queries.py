@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from tagger_core import Category, Tag
 from tagger_core.library import QueryError, Queue, Sort, quote
-from tagger_core.library.query.tree import Flag
+from tagger_core.query_tree import Flag
 
 
 @pytest.fixture(scope="module")

@@ -5,10 +5,14 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
-from tagger_core.library.errors import CancelledError
+from tagger_core.errors import EarmarkError
 
 T = TypeVar("T")
 _CHUNK = 2000
+
+
+class CancelledError(EarmarkError):
+    """An all-or-nothing call was cancelled, and changed nothing."""
 
 
 @dataclass(frozen=True, slots=True)

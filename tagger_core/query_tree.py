@@ -1,11 +1,12 @@
-"""A parsed query."""
+"""A parsed query. The library turns it into SQL, and a smart playlist into rules."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from tagger_core.library.records import LONG_SECONDS
 from tagger_core.tag import Category, Tag
+
+LONG_SECONDS = 20 * 60
 
 
 class TextField(StrEnum):
