@@ -5,6 +5,7 @@ import sqlite3
 import threading
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
+from functools import lru_cache
 from pathlib import Path
 from urllib.parse import quote
 
@@ -15,6 +16,7 @@ from sqlalchemy.exc import DBAPIError
 
 from tagger_core.library import migrations
 from tagger_core.library.errors import LibraryError
+from tagger_core.tag import spelling_key
 
 APPLICATION_ID = int.from_bytes(b"Earm")
 _BUSY_SECONDS = 600  # accepting on a whole large library is one transaction
@@ -104,6 +106,7 @@ class Database:
             "PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;"
             " PRAGMA cache_size = -32000; PRAGMA temp_store = MEMORY; PRAGMA journal_size_limit = 64000000"
         )
+        connection.create_function("spelling_key", 1, lru_cache(spelling_key), deterministic=True)
         return connection
 
     def _revision(self) -> str | None:

@@ -23,7 +23,7 @@ from tagger_core.library import settings
 from tagger_core.library.arrays import among, pack
 from tagger_core.library.records import CARRIED, Decision, TagState
 from tagger_core.library.schema import tags, track_tags, tracks
-from tagger_core.library.vocabulary import NamedBy
+from tagger_core.library.vocabulary import NamedBy, shown_key
 from tagger_core.tag import Category, Tag, spelling_key
 
 CATEGORY_BITS = {Category.GENRE: 1, Category.INSTRUMENT: 2, Category.MOOD: 4}
@@ -65,7 +65,7 @@ def _summing_up(written: frozenset[Category]) -> Update:
     def first(category: Category) -> ColumnElement[Any]:
         """The key of the tag that is shown first. Two characters in front rank it by state and by score."""
         doubt = ((1 - func.coalesce(row.confidence, 0)) * _RANKS).cast(Integer) + 1
-        ranked = func.min(func.char(row.state, doubt).concat(tags.c.key))
+        ranked = func.min(func.char(row.state, doubt).concat(shown_key))
         return func.substr(ranked.filter(tags.c.category == category, row.state <= max(CARRIED)), 3)
 
     track = tracks.alias()

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from enum import IntEnum
 
-from sqlalchemy import Connection, Executable, func, select
+from sqlalchemy import Connection, Executable, Text, case, func, select
 from sqlalchemy.dialects.sqlite import insert
 
 from tagger_core.errors import EarmarkError
@@ -16,6 +16,9 @@ MAX_NAME = 100
 _BATCH = 500
 
 shown_name = func.coalesce(tags.c.own_name, tags.c.name)
+shown_key = case(
+    (tags.c.own_name.is_(None), tags.c.key), else_=func.spelling_key(tags.c.own_name, type_=Text)
+)
 
 
 class NamedBy(IntEnum):
@@ -86,7 +89,7 @@ def shown(db: Connection, ids: Iterable[int]) -> dict[int, Tag]:
 def of_category(db: Connection, category: Category) -> dict[int, Tag]:
     """The tags to offer, by name."""
     offered = (tags.c.category == category, tags.c.renamed_to.is_(None), ~tags.c.hidden)
-    return _named(db, select(tags.c.id, tags.c.category, shown_name).where(*offered).order_by(tags.c.key))
+    return _named(db, select(tags.c.id, tags.c.category, shown_name).where(*offered).order_by(shown_key))
 
 
 def _named(db: Connection, rows: Executable) -> dict[int, Tag]:

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from tagger_core import Category, EarmarkError, Job, Library, Recipe, Tag
-from tagger_core.library import Acceptable, CancelledError, Origin, Settings, Sort, TagState
+from tagger_core.library import Acceptable, CancelledError, Origin, Queue, Settings, Sort, TagState
 
 JAZZ, ROCK, HIP_HOP, RAP = (Tag(Category.GENRE, name) for name in ("Jazz", "Rock", "Hip-Hop", "Rap"))
 CALM = Tag(Category.MOOD, "Calm")
@@ -184,6 +184,44 @@ def test_a_renamed_tag_is_shown_found_and_written_by_its_new_name(library, music
     assert all(each.state is not TagState.RETURNED for track in library.tracks() for each in track.tags)
 
 
+def states(library):
+    return {track.path.stem: {each.tag.name: each.state for each in track.tags} for track in library.tracks()}
+
+
+@pytest.mark.parametrize("name", ["Quiet", "Happy"], ids=["renamed", "merged"])
+def test_a_reset_gives_the_decisions_back_to_the_old_name(library, music, hear, name):
+    stems = ("undone", "rejected", "bulk", "written", "open")
+    for stem in stems:
+        music.add(f"{stem}.flac")
+    hear(**{stem: {"Calm": 0.9} for stem in stems})
+    for stem in ("written", "undone"):
+        library.accept(f"path:{stem}.flac", [CALM])
+        library.write()
+    library.undo()
+    library.reject("path:rejected.flac", [CALM])
+    library.accept_suggestions("path:bulk.flac")
+    before = states(library)
+    if name == "Happy":  # while they were one, the refusal was of both
+        before["rejected"][name] = TagState.REJECTED
+    for _ in range(2):
+        library.rename_tag(CALM, name)
+        assert all(list(tags) == [name] for tags in states(library).values())
+        library.rename_tag(Tag(Category.MOOD, name), None)
+        assert states(library) == before
+        assert library.counts().queues[Queue.READY] == 1
+
+
+def test_an_accept_by_name_follows_a_renaming_back_but_stays_with_a_tag_of_its_own(library, music, hear):
+    music.add("a.flac")
+    hear(a={"Calm": 0.9, "Jazz": 0.9})
+    library.accept("", [JAZZ, warm := Tag(Category.MOOD, "Warm-up")])
+    before = states(library)
+    for tag, new in ((JAZZ, Tag(Category.GENRE, "Bebop")), (CALM, warm)):
+        library.rename_tag(tag, new.name)
+        library.rename_tag(new, None)
+    assert states(library) == before
+
+
 def test_sorting_by_a_category_follows_the_tag_that_is_shown_first(library, music, hear):
     for name in "abc":
         music.add(f"{name}.flac")
@@ -199,3 +237,5 @@ def test_sorting_by_a_category_follows_the_tag_that_is_shown_first(library, musi
     assert order() == "acb"
     library.hide_tag(Tag(Category.GENRE, "Hip-Hop"))
     assert order() == "abc"
+    library.rename_tag(Tag(Category.GENRE, "Bebop"), "Swing")
+    assert order() == "bac"
