@@ -15,6 +15,10 @@ from tagger_core.library.reading import Reading
 from tagger_core.library.schema import tracks
 from tagger_core.library.storing import Known
 
+# These may not state their length. It is then guessed from the size, which a tag at the end changes.
+_GUESSING = ("MP3", "")
+_STATS_A_FINGERPRINT = 1000
+
 
 @dataclass
 class _Twins:
@@ -43,7 +47,7 @@ class _Twins:
 
 @dataclass
 class _Peers:
-    """The fingerprinted tracks whose length is one whole number of seconds."""
+    """The fingerprinted tracks that a file could be, going by its header."""
 
     one_has_left: bool = False
     inodes: set[int] = field(default_factory=set)
@@ -55,19 +59,24 @@ class Moves:
     def __init__(self, database: Database) -> None:
         self._database = database
         self._twins: dict[bytes | str, _Twins] = {}
-        self._peers: dict[int, _Peers] = {}
+        self._peers: dict[int | None, _Peers] = {}
+        self._guessed = 0
         self.claimed: set[int] = set()
         with database.read() as db:
             self._last = db.scalar(select(func.max(tracks.c.id)))
 
     def may_have_moved(self, read: Reading, status: os.stat_result) -> bool:
-        """Whether a track of this length has left its place. Only then is the file worth a fingerprint."""
+        """Whether a track that this could be has left its place, so that the file is worth a fingerprint."""
         if self._last is None:
             return False
         seconds = int(read.duration or 0)
-        # An MP3 that doesn't state its length gets one from its size, which a tag at its end adds to.
-        near = map(self._peers_of, range(seconds - 1, seconds + 2))
-        return any(each.one_has_left or status.st_ino in each.inodes for each in near)
+        lengths: list[int | None] = [seconds - 1, seconds, seconds + 1]
+        if (read.tags.container if read.tags else "") in _GUESSING:
+            self._guessed += 1
+            if self._guessed * _STATS_A_FINGERPRINT < self._last:  # cheaper than looking for every track
+                return True
+            lengths.append(None)
+        return any(each.one_has_left or status.st_ino in each.inodes for each in map(self._peers_of, lengths))
 
     def claim(self, path: Path, status: os.stat_result, fingerprint: bytes | None) -> Known | None:
         """The track that has left its place and is now at `path`, if any."""
@@ -91,11 +100,17 @@ class Moves:
             joined = db.scalar(stamps.where(tracks.c.fingerprint.is_(None), tracks.c.id <= self._last))
         return set(map(_size_and_time, (joined or "").split(",")))
 
-    def _peers_of(self, seconds: int) -> _Peers:
+    def _peers_of(self, seconds: int | None) -> _Peers:
+        """Those that are `seconds` long or, for None, those whose length may be a guess."""
         if seconds not in self._peers:
-            alike = (tracks.c.stated >= seconds, tracks.c.stated < seconds + 1, tracks.c.id + 0 <= self._last)
+            alike = (
+                func.coalesce(tracks.c.container, "").in_(_GUESSING)
+                if seconds is None
+                else (tracks.c.stated >= seconds) & (tracks.c.stated < seconds + 1)
+            )
+            heard_before = (tracks.c.id + 0 <= self._last, func.length(tracks.c.fingerprint) > 0)
             with self._database.read() as db:
-                known = storing.known(db, *alike, func.length(tracks.c.fingerprint) > 0)
+                known = storing.known(db, alike, *heard_before)
             peers = self._peers[seconds] = _Peers(any(track.missing for track in known))
             for track in known:
                 status = None if peers.one_has_left else paths.status(track.path)

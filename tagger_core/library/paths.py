@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 
 from sqlalchemy import ColumnElement, and_, or_
@@ -29,11 +30,16 @@ def _listed_name(folder: Path, name: str) -> str:
     """macOS, and FAT or SMB anywhere, answer to any case of a name, and `realpath` leaves it as typed."""
     if not name.isascii() or (name != name.swapcase() and os.path.lexists(folder / name.swapcase())):
         with suppress(OSError):
-            names = [entry.name for entry in folder.iterdir()]
-            if name not in names:
-                alike = (each for each in names if fold(each) == fold(name))
-                return next((each for each in alike if (folder / each).samefile(folder / name)), name)
+            if name not in _names(folder, folder.stat().st_mtime_ns):
+                alike = (each for each in folder.iterdir() if fold(each.name) == fold(name))
+                return next((each.name for each in alike if each.samefile(folder / name)), name)
     return name
+
+
+@lru_cache(maxsize=32)
+def _names(folder: Path, modified: int) -> frozenset[str]:
+    """Kept until the folder changes, since each of its thousands of files may ask."""
+    return frozenset(entry.name for entry in folder.iterdir())
 
 
 def prefix(folder: bytes) -> bytes:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
-from tagger_core.errors import FileError, UnreachableError
+from tagger_core.errors import FileError, UnreachableError, from_os_error
 from tagger_core.job import Job
 from tagger_core.library import paths, reading, storing
 from tagger_core.library.database import Database
@@ -33,10 +33,11 @@ def refresh_all(database: Database, known: Sequence[Known], job: Job) -> None:
 
 
 def current_stamp(track: Known) -> str:
+    """Raises only `UnreachableError`, since a file that can't be looked at may well be sound."""
     path = paths.decode(track.path)
     try:
         return paths.stamp(path.stat())
     except FileNotFoundError as error:
         raise UnreachableError(path, "the file is missing") from error
     except OSError as error:
-        raise UnreachableError(path, error.strerror or str(error)) from error
+        raise UnreachableError(path, from_os_error(path, error).cause) from error

@@ -1,5 +1,7 @@
 """Which folders were added, excluded or marked never to be written."""
 
+import os
+
 from sqlalchemy import ColumnElement, Connection, false, or_, select
 
 from tagger_core.library import paths
@@ -25,5 +27,5 @@ def is_protected(db: Connection, path: bytes) -> bool:
     """Also when a symlink leads into such a folder from outside."""
     if not (protected := ruled(db, *PROTECTING)):
         return False
-    names = (path, paths.real(paths.decode(path)))
+    names = (path, paths.real(paths.decode(os.path.realpath(path)).parent))
     return any(paths.is_within(name, folder) for name in names for folder in protected)

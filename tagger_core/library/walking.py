@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tagger_core.audio.files import AUDIO_SUFFIXES, VIDEO_SUFFIXES
-from tagger_core.errors import FileError
+from tagger_core.errors import FileError, from_os_error
 from tagger_core.job import Job
 from tagger_core.library import paths
 from tagger_core.library.reports import Skip
@@ -99,9 +99,8 @@ class Walk:
                     return
                 ignores += (ignore,)
         except OSError as error:
-            self.failures.append(
-                FileError(paths.decode(place.path), f"the folder can't be read ({error.strerror})")
-            )
+            cause = from_os_error(folder := paths.decode(place.path), error).cause
+            self.failures.append(FileError(folder, f"the folder can't be read ({cause})"))
             return
         for entry in entries:
             if self._job.cancelled:
@@ -135,7 +134,7 @@ class Walk:
                 self.failures.append(FileError(paths.decode(path), _TOO_LONG))
             return
         except OSError as error:
-            self.failures.append(FileError(paths.decode(path), error.strerror or str(error)))
+            self.failures.append(from_os_error(paths.decode(path), error))
             return
         offline = getattr(status, "st_file_attributes", 0) & _PLACEHOLDER_ATTRIBUTES
         dataless = getattr(status, "st_flags", 0) & _PLACEHOLDER_FLAGS

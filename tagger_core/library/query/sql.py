@@ -51,6 +51,7 @@ from tagger_core.query_tree import (
 )
 
 WITH_SCORES = tracks.outerjoin(scores)
+_LONGEST_GLOB = 10_000  # SQLite refuses a pattern of over 50,000 bytes
 _NEAR = 0.75
 _ALIKE = 50
 _QUESTIONS = 20
@@ -227,8 +228,11 @@ class Query:
 
 def _contains(field: TextField, key: str) -> ColumnElement[bool]:
     """GLOB skips ahead with strcspn, where instr steps through every character."""
+    text = func.coalesce(tracks.c[f"{field}_key"], "")
+    if len(key) > _LONGEST_GLOB:
+        return func.instr(text, key) > 0
     pattern = re.sub(r"[*?[]", r"[\g<0>]", key)
-    return func.coalesce(tracks.c[f"{field}_key"], "").op("GLOB", is_comparison=True)(f"*{pattern}*")
+    return text.op("GLOB", is_comparison=True)(f"*{pattern}*")
 
 
 def _extreme(function: Any, values: Sequence[ColumnElement[Any]]) -> ColumnElement[Any]:

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from sqlalchemy import Engine, event
@@ -9,7 +10,7 @@ from sqlalchemy import Engine, event
 from synth import write_audio
 from tagger_core import Category, Tag
 from tagger_core.audio import fingerprint
-from tagger_core.library import Sort
+from tagger_core.library import FolderRule, Sort
 
 CALM = Tag(Category.MOOD, "Calm")
 
@@ -81,6 +82,7 @@ def test_work_on_one_track_reads_no_other(library, plans):
 
 def test_a_new_file_is_fingerprinted_only_if_one_as_long_has_gone(library, music, hear, monkeypatch):
     gone = music.add("gone.flac")
+    music.add("stays.mp3")
     hear()
     taken, take = [], fingerprint.fingerprint
     monkeypatch.setattr(fingerprint, "fingerprint", lambda path: taken.append(path.stem) or take(path))
@@ -88,8 +90,20 @@ def test_a_new_file_is_fingerprinted_only_if_one_as_long_has_gone(library, music
     library.scan()
     gone.unlink()
     music.add("alike.flac")
+    write_audio(music.folder / "longer.mp3", 5)
     write_audio(music.folder / "longer.flac", 5)
-    assert (library.scan().added, taken) == (2, ["alike"])
+    assert (library.scan().added, taken) == (3, ["alike"])
+
+
+def test_a_folder_is_not_listed_anew_for_each_of_its_files(library, music, monkeypatch):
+    named = [music.add(f"Björk/Jóga {number}.flac", seed=0) for number in range(12)]
+    music.add("private/a.flac", seed=0)
+    library.set_folder_rule(music.folder / "private", FolderRule.NEVER_WRITE)
+    listed, list_folder = [], Path.iterdir
+    monkeypatch.setattr(Path, "iterdir", lambda path: listed.append(path.name) or list_folder(path))
+    library.scan(named)
+    library.accept("", [CALM])
+    assert (library.write().files, listed) == (12, ["music", "Björk"])
 
 
 def test_opening_a_library_and_listing_it_import_nothing_heavy(library):

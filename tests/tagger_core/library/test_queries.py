@@ -212,3 +212,12 @@ def test_many_matches_come_in_the_same_order_as_few(library, monkeypatch):
     few = orders()
     monkeypatch.setattr("tagger_core.library.picking._FEW", 0)
     assert orders() == few
+
+
+def test_a_word_that_is_far_longer_once_it_is_folded_is_still_searched_for(tmp_path, new_library, new_music):
+    music = new_music(tmp_path / "music")
+    music.add("a.flac", title=(word := "한" * 6000))
+    music.add("b.flac", title="한")
+    with new_library(tmp_path / "long.db") as library:
+        library.scan([music.folder])
+        assert [track.path.stem for track in library.tracks(word)] == ["a"]

@@ -6,8 +6,9 @@ import unicodedata
 import av
 import numpy as np
 import pytest
+from mutagen.apev2 import APEv2
 
-from synth import write_audio
+from synth import tune, write_audio, write_samples
 from tagger_core import Category, FileError, Job, Tag
 from tagger_core.library import FolderRule, Skip, Status
 
@@ -179,6 +180,27 @@ def test_a_moved_and_retagged_file_keeps_its_analysis_and_decisions(library, mus
         Status.ANALYSED,
     )
     assert library.counts().pending == 0
+
+
+@pytest.mark.parametrize("gains", [True, False], ids=["added", "removed"])
+def test_a_moved_mp3_with_no_stated_length_is_known_whatever_the_tag_at_its_end(
+    library, music, hear, tmp_path, gains
+):
+    def set_cover(path, is_there):
+        cover = APEv2()
+        cover["Cover Art (Front)"] = bytes(200_000)
+        cover.save(path) if is_there else cover.delete(path)
+
+    path = write_samples(music.folder / "a.mp3", tune(4), options={"write_xing": "0"})
+    set_cover(path, not gains)
+    hear(a={"Jazz": 0.9})
+    library.accept("", [OWN])
+    [before] = library.tracks()
+    (tmp_path / "elsewhere").mkdir()
+    set_cover(moved := path.rename(tmp_path / "elsewhere" / "b.mp3"), gains)
+    assert library.scan([moved.parent]).moved == 1
+    [after] = library.tracks()
+    assert (after.id, after.tags, after.status) == (before.id, before.tags, Status.ANALYSED)
 
 
 def test_a_move_before_analysis_keeps_the_track_and_its_decisions(library, music, find):
