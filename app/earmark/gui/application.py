@@ -34,7 +34,11 @@ def run(folders: list[Path], library_path: Path | None, model: Path | None, devi
     # Painting enters Python once a cell, and would wait the default 5 ms each time beside a busy thread.
     sys.setswitchinterval(0.0005)
     bridge = Bridge(library)
-    window = Window(bridge, model, device)
+    try:
+        window = Window(bridge, model, device)
+    except BaseException:
+        bridge.close()  # Qt aborts a program that ends while a QThread runs
+        raise
     sys.excepthook = lambda _, error, __: bridge.failed.emit(explain(error))
     for number in _SIGNALS:
         signal.signal(number, lambda *_: application.exit())

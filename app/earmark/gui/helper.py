@@ -4,12 +4,13 @@ A thread isn't enough for the model, since loading torch holds the GIL for a thi
 for decoding, which can crash and can't be interrupted.
 """
 
+import os
 import signal
 import threading
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
-from multiprocessing import get_context
+from multiprocessing import get_context, parent_process
 from typing import Any, TypeVar
 
 from earmark.gui.logs import start_logging
@@ -39,8 +40,10 @@ class Helper:
         with self._lock:
             if self._closed:
                 raise StoppedError
-            self._running = running = self._running or _start()
-            self._busy = True
+            # The system may have ended an idle one, as it does when memory is short.
+            if not (self._running and self._running[0].is_alive()):
+                self._running = _start()
+            running, self._busy = self._running, True
         _, pipe = running
         try:
             pipe.send((function, arguments, report is not None))
@@ -60,16 +63,17 @@ class Helper:
 
     def interrupt(self) -> None:
         """End the call that is under way, if any."""
-        if self._busy:
-            self._kill()
+        with self._lock:  # a call holds it while its process starts
+            if self._busy:
+                self._kill()
 
     def close(self) -> None:
-        self._closed = True
-        self._kill()
+        with self._lock:
+            self._closed = True
+            self._kill()
 
     def _kill(self) -> None:
-        with self._lock:
-            running, self._running = self._running, None
+        running, self._running = self._running, None
         if running:
             running[0].kill()
 
@@ -89,6 +93,7 @@ def _serve(pipe: Any) -> None:
         return bool(pipe.recv())
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is the window's to handle
+    threading.Thread(target=_end_with_the_window, daemon=True).start()
     prepare()
     start_logging()
     with suppress(EOFError, OSError):
@@ -101,3 +106,10 @@ def _serve(pipe: Any) -> None:
             except Exception:  # as text, since unpickling it might import torch
                 message = "error", RuntimeError(traceback.format_exc())
             pipe.send(message)
+
+
+def _end_with_the_window() -> None:
+    """Nothing ends a daemon process whose parent is killed, and a busy one doesn't look at its pipe."""
+    if window := parent_process():
+        window.join()
+        os._exit(1)

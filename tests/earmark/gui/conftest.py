@@ -225,6 +225,13 @@ def library(tmp_path):
 
 
 @pytest.fixture
+def multimedia(qapp):
+    """For tests that play."""
+    if not pytest.importorskip("PySide6.QtMultimedia", exc_type=ImportError).QMediaPlayer().isAvailable():
+        pytest.skip("Qt Multimedia has no backend here")
+
+
+@pytest.fixture
 def fill(library):
     def fill(*folders):
         library.scan(folders)

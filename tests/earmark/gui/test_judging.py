@@ -22,7 +22,7 @@ def test_a_track_shows_its_scores_thresholds_and_main_genre(person):
 
 
 def test_the_cover_is_shown(music, fill, open_window):
-    image, buffer, picture = QImage(200, 200, QImage.Format.Format_RGB32), QBuffer(), Picture()
+    image, buffer, picture = QImage(200, 100, QImage.Format.Format_RGB32), QBuffer(), Picture()
     image.fill(QColor("#ff0000"))
     image.save(buffer, "PNG")
     picture.data = buffer.data().data()
@@ -30,7 +30,8 @@ def test_the_cover_is_shown(music, fill, open_window):
     file.add_picture(picture)
     file.save()
     fill(music)
-    assert open_window().pane.cover.pixmap().toImage().pixelColor(5, 5).name() == "#ff0000"
+    shown = open_window().pane.cover.pixmap().toImage()
+    assert (shown.size().toTuple(), shown.pixelColor(5, 5).name()) == ((60, 30), "#ff0000")
 
 
 def test_clicks_accept_reject_and_take_back(person):

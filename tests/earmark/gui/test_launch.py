@@ -88,3 +88,29 @@ def test_the_program_ends_cleanly_while_the_model_loads(music, library, qtbot):
         process.terminate()
         assert "Traceback" not in process.communicate(timeout=120)[1]
     assert process.returncode == 0
+
+
+def test_a_window_that_cannot_be_built_gives_its_error_and_no_abort(library):
+    script = """
+import sys
+from earmark.gui import window
+from earmark.gui.launch import launch
+window.Window.__init__ = lambda *_: 1 / 0
+launch([], sys.argv[1], None, None)
+"""
+    command = [sys.executable, "-c", script, library.path]
+    result = subprocess.run(command, capture_output=True, text=True, timeout=120)
+    assert (result.returncode, result.stderr.splitlines()[-1]) == (1, "ZeroDivisionError: division by zero")
+
+
+def test_a_helper_imports_nothing_from_the_current_folder(tmp_path):
+    (tmp_path / "multiprocessing.py").write_text("raise SystemExit")
+    script = """
+import sys
+sys.path.remove("")  # as in the installed command
+from earmark.gui import application, helper, launch
+application.run = lambda *_: helper.Helper("decoder").call(abs, -7)
+print(launch.launch([], None, None, None))
+"""
+    command = [sys.executable, "-c", script]
+    assert subprocess.check_output(command, cwd=tmp_path, text=True, timeout=120) == "7\n"

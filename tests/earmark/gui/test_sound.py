@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+import threading
 from pathlib import Path
 
 import pytest
@@ -9,6 +10,8 @@ from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QApplication
 
 from decoders import crash, decode_for_ever
+from earmark.gui.bridge import Lane
+from earmark.gui.helper import Helper
 
 
 @pytest.fixture
@@ -39,9 +42,7 @@ def test_the_wheel_zooms_and_a_button_zooms_out(person, plots):
     assert plots.mel.viewRange()[0][0] == 0
 
 
-def test_a_click_plays_from_there_and_playing_follows_the_selection(person, plots):
-    if not pytest.importorskip("PySide6.QtMultimedia", exc_type=ImportError).QMediaPlayer().isAvailable():
-        pytest.skip("Qt Multimedia has no backend here")
+def test_a_click_plays_from_there_and_playing_follows_the_selection(multimedia, person, plots):
     player = person.views.sound.player
     positions = []
     player.moved.connect(positions.append)
@@ -90,6 +91,21 @@ def test_a_spectrogram_that_takes_for_ever_gives_way_to_the_next_tracks(person, 
     assert person.pane.title.text() == "Charlie"
 
 
+def test_a_decode_that_waits_for_its_turn_does_not_open_a_file_that_was_let_go(person, plots, monkeypatch):
+    asked, turn = [], threading.Event()
+    monkeypatch.setattr(Helper, "call", lambda _, function, path: asked.append(path.name))
+    person.bridge.run(Lane.MEDIA, lambda *_: turn.wait())
+    person.press("N", wait=False)
+    person.until(lambda: person.pane.title.text() == "Bravo")
+    person.qtbot.wait(200)
+    person.views.sound.release()
+    turn.set()
+    person.rest()
+    assert asked == []
+    person.views.sound.resume()
+    person.until(lambda: asked == ["2.flac"])
+
+
 def test_a_decoder_that_crashes_costs_one_spectrogram(person, plots, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr("earmark.gui.sound.panel.spectrogram", crash)
@@ -100,10 +116,7 @@ def test_a_decoder_that_crashes_costs_one_spectrogram(person, plots, monkeypatch
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="Linux lists a process's open files")
-def test_the_player_closes_its_file_before_a_write(person):
-    if not pytest.importorskip("PySide6.QtMultimedia", exc_type=ImportError).QMediaPlayer().isAvailable():
-        pytest.skip("Qt Multimedia has no backend here")
-
+def test_the_player_closes_its_file_before_a_write(multimedia, person):
     def is_open():
         return person.pane.subject.detail.track.path in {
             each.resolve() for each in Path("/proc/self/fd").iterdir()

@@ -1,9 +1,11 @@
 """A track's cover, or a note in its place."""
 
+from contextlib import suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QImage, QPixmap
+from PySide6.QtGui import QImage, QImageReader, QPixmap
 
 from earmark.gui import theme
 from earmark.gui.bridge import Bridge, Lane
@@ -39,13 +41,17 @@ class Cover(Label):
 
 
 def _read(path: Path, side: int) -> QImage:
-    """A QImage, because Qt allows a QPixmap only in the UI thread."""
-    try:
-        image = QImage.fromData(read_cover(path) or b"")
-    except FileError:  # the pane already says what is wrong with the file
-        return QImage()
-    if image.isNull():
-        return image
-    return image.scaled(
-        side, side, Qt.AspectRatioMode.KeepAspectRatio, Qt.TransformationMode.SmoothTransformation
-    )
+    """A QImage, because not every system allows a QPixmap outside the UI thread."""
+    with suppress(FileError, OSError):  # the pane already says what is wrong with the file
+        if data := read_cover(path):
+            with TemporaryDirectory() as folder:
+                (copy := Path(folder, "cover")).write_bytes(data)
+                return _decode(copy, side)
+    return QImage()
+
+
+def _decode(path: Path, side: int) -> QImage:
+    """From a file, since `QImage.fromData` holds the GIL, and a large cover would stall the window."""
+    reader = QImageReader(str(path))
+    reader.setScaledSize(reader.size().scaled(side, side, Qt.AspectRatioMode.KeepAspectRatio))
+    return reader.read()

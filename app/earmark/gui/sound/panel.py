@@ -35,6 +35,7 @@ class SoundPanel(QWidget):
         self._play, self._timeline = play, timeline
         self._detail: TrackDetail | None = None
         self._path: Path | None = None
+        self._wanted: Path | None = None
         self._settled = QTimer(self, singleShot=True, interval=_SETTLE_MS)
         self._settled.timeout.connect(self._fetch)
         self.time, self.hint = Label(), Line(look="muted")
@@ -76,7 +77,7 @@ class SoundPanel(QWidget):
         self._play.setEnabled(path is not None)
         if path != self._path:
             self._path = path
-            self._decoder.interrupt()
+            self._stop_decoding()
             self.plots.clear_track()
             self.player.load(path)
             self._settled.start()
@@ -88,8 +89,7 @@ class SoundPanel(QWidget):
     def release(self) -> None:
         """Let go of the file, which Windows wouldn't let a write replace."""
         self.player.release()
-        self._settled.stop()
-        self._decoder.interrupt()
+        self._stop_decoding()
 
     def resume(self) -> None:
         if not self.plots.duration:
@@ -108,14 +108,21 @@ class SoundPanel(QWidget):
             self.plots.show_heard(heard)
             self._show_hint()
 
+    def _stop_decoding(self) -> None:
+        """Also a decode that still waits for the thread."""
+        self._wanted = None
+        self._settled.stop()
+        self._decoder.interrupt()
+
     def _fetch(self) -> None:
         if path := self._path:
+            self._wanted = path
             self._bridge.read(lambda _: (path, self._decode(path)), self._fetched, lane=Lane.MEDIA)
 
     def _decode(self, path: Path) -> Spectrogram | EarmarkError | None:
         """Runs in the bridge's thread. None if it is no longer wanted."""
         try:
-            return self._decoder.call(spectrogram, path) if path == self._path else None
+            return self._decoder.call(spectrogram, path) if path == self._wanted else None
         except StoppedError:
             return None
         except EarmarkError as error:
