@@ -4,8 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtCore import QEvent, QPoint, QPointF, Qt, QTimer
+from PySide6.QtGui import QMouseEvent
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
 
 from earmark.gui.map.plot import inside
 from styles import StyleAnalyser
@@ -62,7 +64,7 @@ def test_a_key_finds_what_sounds_alike_and_a_playlist_can_flow(person, library):
     assert builder.table.tracks.ids.tolist() == list(flowing) != nearest
 
 
-def test_the_map_shows_plays_and_selects_tracks_to_tag_or_export(person, library):
+def test_the_map_shows_plays_and_selects_tracks_to_tag_or_export(multimedia, person, library):
     playing = []
     person.views.sound.player.playing_changed.connect(playing.append)
     person.search("-path:grim/")
@@ -84,7 +86,6 @@ def test_the_map_shows_plays_and_selects_tracks_to_tag_or_export(person, library
     corners = [centre + QPoint(x, y) for x, y in ((-20, -15), (20, -15), (20, 15), (-20, 15))]
     QTest.mousePress(plot.viewport(), Qt.MouseButton.LeftButton, pos=corners[0])
     for corner in corners[1:]:
-        person.qtbot.wait(15)  # pyqtgraph drops moves that come faster
         QTest.mouseMove(plot.viewport(), corner)
     QTest.mouseRelease(plot.viewport(), Qt.MouseButton.LeftButton, pos=corners[-1])
     person.rest()
@@ -98,6 +99,22 @@ def test_the_map_shows_plays_and_selects_tracks_to_tag_or_export(person, library
     person.press("Escape")
     person.click(plot.viewport(), place_of(plot, (0, 0)))
     assert person.table.selected_ids() == []
+
+
+def test_the_card_is_that_of_the_dot_where_a_quick_pointer_stops_and_it_stays(person, library):
+    person.press("M")
+    panel, plot = person.views.map, person.views.map.plot
+    for place in plot.points[:, 0].argsort():
+        at, none = place_of(plot, plot.points[place]), Qt.MouseButton.NoButton
+        places = QPointF(at), QPointF(plot.viewport().mapToGlobal(at))
+        move = QMouseEvent(QEvent.Type.MouseMove, *places, none, none, Qt.KeyboardModifier.NoModifier)
+        QApplication.sendEvent(plot.viewport(), move)
+    person.rest()
+    [track] = library.tracks([int(plot.ids[place])])
+    assert panel.card.text().startswith(f"{track.label}\n{track.artist}")
+    person.until(lambda: not any(timer.isActive() for timer in person.window.mapping.findChildren(QTimer)))
+    person.rest()
+    assert panel.card.isVisible()
 
 
 def test_a_lasso_may_have_any_shape():

@@ -55,6 +55,7 @@ class Mapping(QObject):
             self._catch_up.start()
 
     def _draw(self) -> None:
+        self._catch_up.stop()
         if self._views.menus.map.isChecked():
             self._asked = asked = (self._browsing.query, self._panel.chosen_layout)
             self._ids = ids = self._views.table.tracks.ids

@@ -75,9 +75,7 @@ class MapPanel(QWidget):
             entry.name.setText(one_line(names.get(kind, ""), 20))
             entry.setVisible(kind in names)
         has_poles = layout is Layout.MOOD and len(shown.ids) > 0
-        self.plot.show_map(shown, kinds[shown.main_genre], has_poles)
-        if afresh or self.zoom_out.isHidden():
-            self.plot.zoom_out()
+        self.plot.show_map(shown, kinds[shown.main_genre], has_poles, afresh or self.zoom_out.isHidden())
         for label in self._poles:
             label.setVisible(has_poles)
         self.say("" if len(shown.ids) else "No analysed music matches this search.")

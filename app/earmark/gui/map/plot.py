@@ -18,6 +18,9 @@ _MOST_DOTS = 8000  # more take too long to draw; zooming in shows the rest
 _REACH_PIXELS = 12
 _LASSO_STEP_PIXELS = 4
 
+# Otherwise pyqtgraph drops a move that comes soon after another, even if the pointer stops there.
+pg.setConfigOption("mouseRateLimit", 0)
+
 Points = NDArray[np.floating[Any]]
 
 
@@ -94,15 +97,20 @@ class MapPlot(pg.PlotWidget):  # type: ignore[misc]
         self.halo.setPen(colours.accent, width=2)
         self.lasso.setPen(colours.accent, width=2)
 
-    def show_map(self, shown: SoundMap, kinds: Ids, has_middle: bool) -> None:
+    def show_map(self, shown: SoundMap, kinds: Ids, has_middle: bool, whole: bool) -> None:
         """`kinds` is each track's place among the colours."""
         # Shuffled, so that the first few thousand are a fair sample.
         order = np.random.default_rng(0).permutation(len(shown.ids))
-        self.ids, self.points, self._kinds = shown.ids[order], shown.points[order], kinds[order]
+        self.ids, self._kinds = shown.ids[order], kinds[order]
+        # Column by column in memory, since NumPy is ten times slower along rows of two.
+        self.points = np.array([column[order] for column in shown.points.T]).T
         for line in self.cross:
             line.setVisible(has_middle)
         self._point_at(None)
-        self._draw()
+        if whole:
+            self.zoom_out()
+        else:
+            self._draw()
 
     def show_selected(self, ids: Ids) -> None:
         self._selected = ids
@@ -140,10 +148,9 @@ class MapPlot(pg.PlotWidget):  # type: ignore[misc]
         # One track gets a ring. Many would be a blot, so the others fade instead.
         is_lit = is_selected | (len(self._selected) < 2)
         for kind, dots in enumerate(self.dots):
-            dots.setSize(self._size)
-            dots.setData(pos=self.points[self._drawn[is_lit & (self._kinds[self._drawn] == kind)]])
-        self.faded.setSize(self._size)
-        self.faded.setData(pos=self.points[self._drawn[~is_lit]])
+            theirs = self._drawn[is_lit & (self._kinds[self._drawn] == kind)]
+            dots.setData(pos=self.points[theirs], size=self._size)
+        self.faded.setData(pos=self.points[self._drawn[~is_lit]], size=self._size)
         only = np.isin(self.ids, self._selected if len(self._selected) == 1 else [])
         self.ring.setData(pos=self.points[only], size=self._size + 4)
 
