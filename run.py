@@ -93,8 +93,6 @@ def install_torch(arguments: list[str]) -> int:
 
 def test(arguments: list[str]) -> int:
     install("[dev]")
-    # A shell's background job ignores Ctrl+C, and would pass that on to the programs that tests interrupt.
-    signal.signal(signal.SIGINT, signal.default_int_handler)
     command = [str(PYTHON), "-m", "pytest", *arguments]
     # pytest-qt ends the whole run where Qt can't load.
     if not subprocess.call([PYTHON, "-c", "import PySide6.QtWidgets"], stderr=subprocess.DEVNULL):

@@ -31,8 +31,11 @@ def main(argv: Sequence[str] | None = None) -> NoReturn:
         rest = ["--help"]
     elif not rest or rest[0] not in (*COMMANDS, *_OPTIONS):
         rest.insert(0, _WINDOW)
+    words = [*shared, *rest]
+    if not arguments.SHELL_EXPANDS:
+        words = arguments.expand(rest[0], words)
     try:
-        _app(rest[0])([*shared, *rest], prog_name="earmark")
+        _app(rest[0])(words, prog_name="earmark")
     except EarmarkError as error:
         terminal.refuse(error)
     sys.exit(0)

@@ -1,9 +1,13 @@
 """Put a command line into the shape that Click can parse."""
 
+import glob
+import os
 import re
 from collections.abc import Sequence
 
 _SHARED = ("--library", "--model", "--device")
+SHELL_EXPANDS = os.name != "nt"
+_TAKE_FILES = ("window", "scan", "predict", "similar")
 # Not a bare `-word`: `write -dry-run` must be refused, not taken for a query that matches everything.
 _NEGATED = re.compile(r'-(?!-)(.*[\s:("].*|[0-9.]+)', re.DOTALL)
 
@@ -25,6 +29,18 @@ def split(argv: Sequence[str]) -> tuple[list[str], list[str]]:
         else:
             rest.append(word)
     return shared, _repeat_tag_option(rest) + words[end:]
+
+
+def expand(command: str, words: list[str]) -> list[str]:
+    """`~` and `*.mp3`, which Windows' shells leave to the program. Typer's way would expand a query too."""
+    expanded = []
+    for word in words:
+        path = os.path.expanduser(word) if re.match(r"~($|[/\\])", word) else word  # noqa: PTH111
+        is_pattern = command in _TAKE_FILES and ("*" in path or "?" in path)
+        # Brackets are common in folders' names, and mean nothing on Windows.
+        matches = glob.glob(path.replace("[", "[[]"), recursive=True) if is_pattern else []  # noqa: PTH207
+        expanded += sorted(matches) or [path]
+    return expanded
 
 
 def _repeat_tag_option(words: list[str]) -> list[str]:

@@ -244,3 +244,22 @@ def test_quick_commands_import_nothing_heavy(music, call):
 def test_a_command_runs_without_a_console(tmp_path):
     program = "import sys; sys.stdout = sys.stderr = None; from earmark.cli import main; main()"
     subprocess.run([sys.executable, "-c", program, "scan", "--no-analysis", tmp_path], check=True)
+
+
+def test_where_the_shell_does_not_home_and_wildcards_are_expanded_but_never_in_a_query(
+    earmark, home, monkeypatch
+):
+    monkeypatch.setattr("earmark.cli.arguments.SHELL_EXPANDS", False)
+    monkeypatch.setenv("USERPROFILE", str(home))
+    for name in ("a.flac", "b.flac", "c.wav"):
+        write_audio(home / "[2001] Live" / name, 0.2)
+    file = mutagen.File(home / "[2001] Live" / "b.flac")
+    (home / "[2001] Live" / "whys").touch()
+    file["title"] = "Why? M*A*S*H"
+    file.save()
+    monkeypatch.chdir(home / "[2001] Live")
+    library = ("--library", "~/mine.db")
+    assert earmark("scan", "~/[2001] Live/*.flac", "--no-analysis", *library).out.startswith("2 new")
+    assert (home / "mine.db").exists()
+    for query in ("*", "why?"):
+        assert list(earmark("list", query, "--json", *library).rows) == ["b.flac"]

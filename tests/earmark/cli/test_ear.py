@@ -72,12 +72,16 @@ def test_similar_listens_to_a_file_outside_the_library(earmark, library, analyse
 def test_scan_watches_until_it_is_interrupted(earmark, library, tmp_path):
     assert "no folder to watch" in earmark("scan", "--watch", status=2)
     (folder := tmp_path / "music").mkdir()
-    command = [sys.executable, "-m", "earmark", "scan", folder, "--watch", "--no-analysis"]
+    # A shell's background job ignores Ctrl+C, and passes that on to its children.
+    program = "from signal import *; signal(SIGINT, default_int_handler); import earmark.__main__"
+    command = [sys.executable, "-c", program, "scan", folder, "--watch", "--no-analysis"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
         try:
             assert process.stdout.readline().startswith("0 new")
             write_audio(folder / "a.flac", 1)
             assert process.stdout.readline().startswith("1 new")
-        finally:
             process.send_signal(signal.SIGINT)
+            process.wait(timeout=60)
+        finally:
+            process.kill()
     assert (process.returncode, len(library.ids("is:new"))) == (130, 1)
