@@ -12,7 +12,7 @@ from tagger_core.tags.source import Cursor, Source, check_count, little
 PROPERTIES, STREAM, _EXTENSION, _PADDING = 0x8CABDCA1, 0xB7DC0791, 0x5FBF03B5, 0x1806D474
 _DESCRIPTION, _EXTENDED, _METADATA, _LIBRARY = _HOMES = 0x75B22633, 0xD2D0A440, 0xC5F8CBEA, 0x44231C94
 _DESCRIPTIONS = ("Title", "Author", "Copyright", "Description", "Rating")
-_BOOLEAN = 2
+_TEXT, _BOOLEAN = 0, 2
 
 
 class Object(NamedTuple):
@@ -72,4 +72,6 @@ def _attributes(home: Object) -> Iterator[Item]:
             scope, name_size, kind, size = struct.unpack("<4sHHI", cursor.take(12))
             name = cursor.take(name_size)
         value = cursor.take(size)[: 2 if kind == _BOOLEAN else size]
+        if kind == _TEXT:  # mutagen ends each with one NUL, however many it had
+            value = value.rstrip(b"\0")
         yield Item(name.decode("utf-16-le", "replace").rstrip("\0"), scope + kind.to_bytes(2) + value)

@@ -251,6 +251,15 @@ def test_an_ogg_tag_over_many_pages_is_written(tmp_path):
     assert mutagen.File(io.BytesIO(written))["lyrics"] == ["la " * 40_000]
 
 
+@pytest.mark.parametrize(("ending", "text"), [("\0\0", "Blu"), ("es", "Blues")], ids=["padded", "no NUL"])
+def test_a_wma_text_that_does_not_end_in_one_nul_bars_no_write(tmp_path, ending, text):
+    path = tagged(tmp_path, "wma", cues="Blue")
+    old, new = (each.encode("utf-16-le") for each in ("Blue\0", f"Blu{ending}"))
+    path.write_bytes(path.read_bytes().replace(old, new))
+    write(path, [genre("Jazz")])
+    assert (genres(path), mutagen.File(path)["cues"]) == (("Jazz",), [text])
+
+
 def test_mp4_offsets_follow_the_audio(tmp_path):
     check_round_trip(write_samples(tmp_path / "song.m4a", tune(2), options={"movflags": "faststart"}))
 
