@@ -19,6 +19,7 @@ T = TypeVar("T")
 OnError = Callable[[Exception], object]
 
 _POLL_SECONDS = 0.4
+_RETRY_MS = 5000
 _PROGRESS_SECONDS = 0.1
 _STACK_BYTES = 16 << 20  # macOS gives a thread 512 KB, too little to import torch
 
@@ -92,7 +93,9 @@ class Bridge(QObject):
             thread.start()
         self._call.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
         self._poll = QTimer(self, singleShot=True)
-        self._poll.timeout.connect(lambda: self.read(Library.version, self._polled, lane=Lane.COUNT))
+        self._poll.timeout.connect(
+            lambda: self.read(Library.version, self._polled, self.retrying(self._poll), Lane.COUNT)
+        )
         self._poll.start(0)
         # The collector runs in whichever thread allocates, and a Qt object destroyed off its own one crashes.
         gc.disable()
@@ -126,6 +129,15 @@ class Bridge(QObject):
         job = Job(self._throttled(progress) if progress else None)
         self._submit(lane, _Task(partial(work, self._library, job), done, failed, job))
         return job
+
+    def retrying(self, timer: QTimer) -> OnError:
+        """For a poll that `timer` starts: an error is reported, and doesn't end the polling."""
+
+        def retry(error: Exception) -> None:
+            self._report(error)
+            timer.start(_RETRY_MS)
+
+        return retry
 
     def close(self, patience: float | None = None) -> bool:
         """Stop the work and close the library. False if a thread is still busy after `patience` seconds.

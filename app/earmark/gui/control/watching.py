@@ -22,11 +22,11 @@ class Watching(QObject):
         super().__init__(views.window)
         self._bridge, self._views, self._folders = bridge, views, folders
         self._watcher: Watcher | None = None
-        self._timer = QTimer(self, singleShot=True, interval=_POLL_MS)
+        self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self.poll)
 
     def poll(self) -> None:
-        self._bridge.read(self._poll, self._noticed, lane=Lane.SCAN)
+        self._bridge.read(self._poll, self._noticed, self._bridge.retrying(self._timer), Lane.SCAN)
 
     def close(self) -> None:
         self._timer.blockSignals(True)
@@ -41,7 +41,7 @@ class Watching(QObject):
             self._watcher.close()
 
     def _noticed(self, noticed: "Noticed") -> None:
-        self._timer.start()
+        self._timer.start(_POLL_MS)
         if noticed.paths:
             self._folders.pick_up(noticed.paths)
         if noticed.failures:
