@@ -15,9 +15,6 @@ from tagger_core.training.built_in.excerpts import Excerpts
 _NOISE_BATCHES = 20
 _DISGUISES = 6
 _BATCH = 32
-# Music is far more varied in our data than speech, so an unknown voice drifts toward it. In logits, this
-# puts the line between `valid`'s most musical speech and its least musical music.
-_DOUBT = 4.4
 
 
 def _more_non_music(network: Network, excerpts: Excerpts) -> Iterator[Tensor]:
@@ -41,5 +38,10 @@ def fit_music_head(network: Network, excerpts: Excerpts, embeddings: Tensor) -> 
     other = torch.cat([other, *_more_non_music(network, excerpts)])
     fitted = LogisticRegression(C=0.1, class_weight="balanced", max_iter=1000)
     fitted.fit(torch.cat([music, other]), [1] * len(music) + [0] * len(other))
-    network.heads.music.weight.copy_(torch.from_numpy(fitted.coef_))
-    network.heads.music.bias.copy_(torch.from_numpy(fitted.intercept_ - _DOUBT))
+    head = network.heads.music
+    head.weight.copy_(torch.from_numpy(fitted.coef_))
+    # Music is far more varied in our data than speech, so an unknown voice drifts toward it. The line goes
+    # halfway between `valid`'s least musical music and its most musical speech.
+    logits = (embeddings @ head.weight[0]).quantile(2 / 3, dim=1)
+    music, other = (logits[excerpts.where("valid", music=kind)] for kind in (True, False))
+    head.bias.fill_(-(music.min() + other.max()) / 2)
