@@ -53,7 +53,7 @@ def write_samples(path, samples, rate=44100, codec=None, options=None):
     with av.open(path, "w", container_options=options or {}) as container:
         stream = container.add_stream(codec, rate=48000 if codec == "libopus" else rate, layout="stereo")
         stream.codec_context.options = {"strict": "experimental"}
-        stream.bit_rate = 128000
+        stream.codec_context.bit_rate = 96000  # at 128000, the MP3 encoder overflows its last buffer
         for start in range(0, len(samples), rate):
             block = np.tile(samples[start : start + rate].astype(np.float32), (2, 1))
             frame = av.AudioFrame.from_ndarray(block, "fltp", "stereo")

@@ -38,17 +38,16 @@ class FFmpegSource:
         self._open()
 
     def _open(self) -> None:
-        self._container: InputContainer = av.open(
-            UntaggedFile(self._file), "r", container_options=_OPTIONS, metadata_errors="replace"
-        )
+        self._container: InputContainer = av.open(UntaggedFile(self._file), "r", container_options=_OPTIONS)
         streams = self._container.streams
         is_film = any(map(_is_film, streams.video))
         if is_film or not streams.audio or streams.audio[0].codec_context is None:
             self.close()
             raise NoAudio("a video, not an audio file" if is_film else "no audio stream")
         self._stream = streams.audio[0]
-        # Opus at low rates puts whole bands in opposite phase, which mono would cancel.
-        self._stream.codec_context.options = {"apply_phase_inv": "0"}
+        if self._stream.codec_context.codec.canonical_name == "opus":
+            # At low rates it puts whole bands in opposite phase, which mono would cancel.
+            self._stream.codec_context.options = {"apply_phase_inv": "0"}
         self._tick = float(self._stream.time_base or 1)
         self._origin = (self._stream.start_time or 0) * self._tick
         self._at_start = True

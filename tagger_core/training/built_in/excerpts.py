@@ -32,6 +32,7 @@ _LENGTH = FrontEnd(frames=FRAMES).clip_samples
 _PATCH = PATCH_FRAMES * _FRONT_END.hop
 _MOST = {"clip": 2, "song": 3, "speech": 20, "noise": 10}  # excerpts from one recording
 _COMMERCIAL = ("gtzan", "4q", "mirex")
+_SEMITONES = [sign * tenths / 10 for sign in (-1, 1) for tenths in range(10, 30)]
 _NOISES = {"train": 10, "valid": 3}
 
 
@@ -89,15 +90,14 @@ def find_recordings(data: Path) -> list[Recording]:
 
 
 def at_other_speeds(recordings: list[Recording]) -> list[Recording]:
-    """A slower and a faster copy of each commercial clip, since those are nearest to people's libraries.
+    """A slower or a faster copy of each commercial clip, since those are nearest to people's libraries.
 
     The teachers hear each copy afresh, so that knowing the song isn't enough to tell what they say.
     """
     return [
-        replace(recording, semitones=sign * (1 + int(recording.digest, 16) % 20 / 10))
+        replace(recording, semitones=_SEMITONES[int(recording.digest, 16) % len(_SEMITONES)])
         for recording in recordings
         if recording.split == "train" and recording.clip and recording.clip.dataset in _COMMERCIAL
-        for sign in (-1, 1)
     ]
 
 
@@ -141,9 +141,7 @@ def _cut(data: Path, recording: Recording) -> Iterator[Samples]:
             yield non_music.in_a_room(speech[:_LENGTH], random, _RATE)
     else:
         audio = _decode(data / recording.name, recording.semitones)
-        if (
-            _PATCH < len(audio) < _LENGTH / 2
-        ):  # looped on whole patches, which the teachers then hear only once
+        if _PATCH < len(audio) < _LENGTH / 2:  # looped on whole patches, which the teachers hear only once
             audio = audio[: len(audio) // _PATCH * _PATCH]
         count = int(np.clip(len(audio) / _LENGTH + 0.25, 1, most))
         for middle in equally_spaced(len(audio), count).astype(int):
