@@ -22,10 +22,8 @@ _OPTIONS = {
 _STILL_PICTURES = {"mjpeg", "png", "bmp", "gif", "tiff", "webp"}
 _BARE_FRAMES = {"mp3", "aac"}
 _KNOW_THEIR_LENGTH = {"flac", "ogg", "mov", "wav", "aiff", "ape", "wv"}
-_WARM_UP_SECONDS = (
-    0.25  # a decoder needs the packets before a seek's target, for the bit reservoir and overlap
-)
-_BLOCK_SECONDS = 8
+_WARM_UP_SECONDS = 0.25  # a decoder needs the packets before a seek's target: its bit reservoir and overlap
+_BLOCK_SECONDS = 0.4  # longer ones get fresh pages from the system each time, which costs a third more
 
 
 class NoAudio(Exception):

@@ -29,7 +29,7 @@ class Source(Protocol):
         """Seconds, checked against the audio where headers are known to be wrong."""
 
     def blocks(self, rate: int, start: float = 0.0, seconds: float = inf) -> Iterator[Samples]:
-        """Mono audio at `rate`, a few seconds at a time. Damaged stretches are left out."""
+        """Mono audio at `rate`, in short blocks. Damaged stretches are left out."""
 
     def packets(self) -> Iterator[bytes]:
         """The encoded audio, without any tags."""
