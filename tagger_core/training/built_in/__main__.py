@@ -14,7 +14,7 @@ from tagger_core.training.built_in import heads
 from tagger_core.training.built_in.distil import EPOCHS, Student, distil
 from tagger_core.training.built_in.excerpts import Excerpts, at_other_speeds, find_recordings, load_excerpts
 from tagger_core.training.built_in.music_head import fit_music_head
-from tagger_core.training.built_in.report import tag_table
+from tagger_core.training.built_in.report import recall_table, tag_table
 from tagger_core.training.built_in.vocabulary import MAIN_GENRES, SOURCES
 from tagger_core.training.evaluation import score
 from tagger_core.training.workspace import Workspace
@@ -26,7 +26,8 @@ def finish(
     """Put heads on the encoder, and write the model with its table of evidence."""
     evidence = heads.gather_evidence(student, excerpts, embeddings)
     train, valid = evidence.rows("train"), evidence.rows("valid")
-    thresholds = heads.choose_thresholds(heads.cross_validate(evidence), evidence.tags[train])
+    fold_tags, fold_genres = heads.cross_validate(evidence)
+    thresholds = heads.choose_thresholds(fold_tags, evidence.tags[train])
     network = Network(ModelSpec("", "Earmark 1", tuple(SOURCES), thresholds, MAIN_GENRES))
     network.encoder = student.encoder
     music = embeddings[excerpts.where("train", music=True)]
@@ -36,11 +37,19 @@ def finish(
 
     scores = heads.by_recording(excerpts, score(network.heads, embeddings))
     scores = scores[torch.tensor([recording.is_music for recording in excerpts.recordings])]
-    table = tag_table(spec, scores[valid, : len(spec.tags)], evidence.tags[valid])
-    title = (
-        "# Each tag on `valid`\n\nWritten by the training command. [The card](README.md) says how to read it."
+    by_people = evidence.candidates * torch.tensor([[r.clip is not None] for r in evidence.recordings])
+    parts = (
+        "# Each tag\n\nWritten by the training command. [The card](README.md) says how to read it.",
+        "## On `valid`",
+        tag_table(spec, scores[valid, : len(spec.tags)], evidence.tags[valid]),
+        "## As the main genre",
+        "Clips to which people gave just one of these genres. Cross-validation is over `train`'s artists,\n"
+        "and judges the regression that the genre head learns from.",
+        recall_table(
+            (fold_genres, by_people[train]), (scores[valid, spec.main_genre_columns], by_people[valid])
+        ),
     )
-    (folder / "tags.md").write_text(f"{title}\n\n{table}\n", encoding="utf-8")
+    (folder / "tags.md").write_text("\n\n".join(parts) + "\n", encoding="utf-8")
 
 
 def build(

@@ -15,7 +15,7 @@ from tagger_core.training.built_in.distil import Student
 from tagger_core.training.built_in.excerpts import FRAMES, Excerpts, Recording
 from tagger_core.training.built_in.labeller import Labeller
 from tagger_core.training.built_in.labels import main_genre_candidates, tag_labels
-from tagger_core.training.built_in.vocabulary import SOURCES
+from tagger_core.training.built_in.vocabulary import MAIN_GENRES, SOURCES
 from tagger_core.training.calibration import best_threshold
 from tagger_core.training.loop import Lesson, Schedule, fit
 from tagger_core.training.workspace import Workspace, digest
@@ -68,14 +68,14 @@ def gather_evidence(student: Student, excerpts: Excerpts, embeddings: Tensor) ->
     return Evidence(recordings, heard, tags, main_genre_candidates(recordings, tags))
 
 
-def cross_validate(evidence: Evidence) -> Tensor:
-    """Each `train` recording's tag probabilities, by a labeller that saw none of its artist's labels."""
+def cross_validate(evidence: Evidence) -> tuple[Tensor, Tensor]:
+    """Each `train` recording's tags and main genre, by a labeller that saw none of its artist's labels."""
     train = evidence.rows("train")
     artists = [(r.clip and r.clip.artist) or r.name for r in evidence.recordings if r.split == "train"]
-    probabilities = torch.empty(len(train), len(SOURCES))
+    tags, genres = torch.empty(len(train), len(SOURCES)), torch.empty(len(train), len(MAIN_GENRES))
     for seen, unseen in GroupKFold(5).split(train, groups=artists):
-        probabilities[unseen] = evidence.labeller(train[seen])(evidence.heard[train[unseen]])[0]
-    return probabilities
+        tags[unseen], genres[unseen] = evidence.labeller(train[seen])(evidence.heard[train[unseen]])
+    return tags, genres
 
 
 def choose_thresholds(probabilities: Tensor, tags: Tensor) -> tuple[float, ...]:

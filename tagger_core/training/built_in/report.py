@@ -3,7 +3,7 @@
 from torch import Tensor
 
 from tagger_core.models.spec import ModelSpec
-from tagger_core.training.built_in.vocabulary import SOURCES
+from tagger_core.training.built_in.vocabulary import MAIN_GENRES, SOURCES
 from tagger_core.training.calibration import calibration_error
 from tagger_core.training.metrics import pr_auc, roc_auc
 from tagger_core.training.tables import markdown, percent
@@ -30,3 +30,14 @@ def tag_table(spec: ModelSpec, scores: Tensor, truth: Tensor) -> str:
     return (
         f"{markdown(_HEADER, rows)}\n\nExpected calibration error of the human-labelled tags: {error} points."
     )
+
+
+def recall_table(folds: tuple[Tensor, Tensor], valid: tuple[Tensor, Tensor]) -> str:
+    """Markdown. Each pair is labelled clips' probabilities and candidates, both [clips, main genres]."""
+
+    def right(probabilities: Tensor, candidates: Tensor, genre: int) -> str:
+        alone = (candidates[:, genre] > 0) & (candidates.count_nonzero(dim=1) == 1)
+        return f"{(probabilities[alone].argmax(dim=1) == genre).sum()} / {alone.sum()}"
+
+    rows = [(name, right(*folds, genre), right(*valid, genre)) for genre, name in enumerate(MAIN_GENRES)]
+    return markdown(("Main genre", "Right in cross-validation", "Right on `valid`"), rows)
