@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import torch
 
 from tagger_core.errors import EarmarkError
+from tagger_core.models.packed import Bfloat16Linear, Int8Linear, Packing
 
 
 @dataclass(frozen=True)
@@ -13,17 +14,18 @@ class Device:
     name: str
     precision: torch.dtype
     tracks_a_batch: int
-    int8: bool = False
-    """Analysis runs the Swin stages' linear layers in integers. Training doesn't."""
+    packing: Packing | None = None
+    """What analysis puts in place of the Swin stages' linear layers. Training doesn't."""
 
     def __str__(self) -> str:
-        return f"{self.name}, {'int8' if self.int8 else str(self.precision).removeprefix('torch.')}"
+        numbers = "int8" if self.packing is Int8Linear else str(self.precision).removeprefix("torch.")
+        return f"{self.name}, {numbers}"
 
 
-PLAIN_CPU = Device(torch.device("cpu"), "CPU", torch.float32, 2)
-BFLOAT16_CPU = replace(PLAIN_CPU, precision=torch.bfloat16)
-# A batch shares one scale, so a second track in it would nudge the first one's scores.
-INT8_CPU = replace(PLAIN_CPU, tracks_a_batch=1, int8=True)
+# A second track in a CPU's batch gains no time, and in int8, where they share a scale, nudges the first.
+PLAIN_CPU = Device(torch.device("cpu"), "CPU", torch.float32, 1)
+BFLOAT16_CPU = replace(PLAIN_CPU, precision=torch.bfloat16, packing=Bfloat16Linear)
+INT8_CPU = replace(PLAIN_CPU, packing=Int8Linear)
 
 
 def choose_device(name: str = "auto") -> Device:
@@ -37,7 +39,7 @@ def choose_device(name: str = "auto") -> Device:
     if name not in ("auto", "cpu"):
         raise EarmarkError(f"there is no {name} device here; choose auto or cpu")
     vectors = torch.backends.cpu.get_cpu_capability()
-    if vectors == "AVX512" and torch.cpu._is_avx512_bf16_supported():  # emulated, it is slower than float32
-        return BFLOAT16_CPU
-    has_int8 = vectors in ("AVX2", "AVX512") and hasattr(torch.ops.onednn, "qlinear_pointwise")
-    return INT8_CPU if has_int8 else PLAIN_CPU
+    if vectors not in ("AVX2", "AVX512") or not hasattr(torch.ops.onednn, "qlinear_pointwise"):
+        return PLAIN_CPU
+    # Emulated, bfloat16 is slower than float32.
+    return BFLOAT16_CPU if vectors == "AVX512" and torch.cpu._is_avx512_bf16_supported() else INT8_CPU

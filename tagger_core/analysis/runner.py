@@ -9,8 +9,8 @@ from torch import Tensor
 
 from tagger_core.analysis.device import PLAIN_CPU, Device
 from tagger_core.audio.source import Samples
-from tagger_core.models.int8 import quantise
 from tagger_core.models.network import Network, load_network
+from tagger_core.models.packed import pack
 
 log = logging.getLogger(__name__)
 
@@ -54,8 +54,8 @@ class Runner:
         network = load_network(self._model)
         try:
             network.encoder.to(device.precision)
-            if device.int8:
-                quantise(network.encoder.layers)
+            if device.packing:
+                pack(network.encoder.layers, device.packing)
             return network.to(device.device), device
         except RuntimeError as error:
             log.warning("The model can't be put on %s, so it runs on %s: %s", device, PLAIN_CPU, error)

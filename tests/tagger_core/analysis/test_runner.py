@@ -7,10 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from synth import tune
-from tagger_core.analysis.device import BFLOAT16_CPU, INT8_CPU, PLAIN_CPU
+from tagger_core.analysis.device import BFLOAT16_CPU, INT8_CPU, PLAIN_CPU, choose_device
 from tagger_core.analysis.runner import Runner
-from tagger_core.models.int8 import Int8Linear
 from tagger_core.models.network import Network
+from tagger_core.models.packed import Int8Linear
 from tagger_core.models.spec import FrontEnd
 
 LENGTH = FrontEnd().clip_samples
@@ -18,6 +18,7 @@ TRACKS = [tune(20, seed, 16000)[: count * LENGTH].reshape(count, -1) for seed, c
 x86 = pytest.mark.skipif(
     not torch.backends.cpu.get_cpu_capability().startswith("AVX"), reason="int8 needs AVX2"
 )
+bfloat16 = pytest.mark.skipif(choose_device("cpu") != BFLOAT16_CPU, reason="this CPU has no bfloat16")
 
 
 @pytest.fixture(scope="module")
@@ -25,7 +26,9 @@ def plain():
     return Runner(None, PLAIN_CPU)(TRACKS)[0]
 
 
-@pytest.mark.parametrize("device", [BFLOAT16_CPU, pytest.param(INT8_CPU, marks=x86)], ids=str)
+@pytest.mark.parametrize(
+    "device", [pytest.param(BFLOAT16_CPU, marks=bfloat16), pytest.param(INT8_CPU, marks=x86)], ids=str
+)
 def test_reduced_precision_agrees_with_float32(plain, device):
     runner = Runner(None, device)
     gaps = (runner(TRACKS)[0] - plain).abs()
@@ -39,7 +42,8 @@ def test_an_int8_layer_is_close_whatever_the_range_of_its_input(seed, offset, sc
     torch.manual_seed(seed)
     linear = torch.nn.Linear(64, 16).requires_grad_(False)
     values = scale * (torch.rand(2, 5, 64) * 2 - 1 + offset)
-    assert (Int8Linear(linear)(values) - linear(values)).abs().max() <= 0.03 * values.abs().max() + 1e-6
+    gaps = Int8Linear(linear, "none")(values) - linear(values)
+    assert gaps.abs().max() <= 0.03 * values.abs().max() + 1e-6
 
 
 def test_batches_shrink_when_memory_runs_out(plain, monkeypatch):
