@@ -18,7 +18,7 @@ from tagger_core.training.built_in.excerpts import Excerpts
 from tagger_core.training.loop import Figures, Lesson, Schedule, fit
 from tagger_core.training.workspace import Workspace, digest
 
-EPOCHS = 20
+EPOCHS = 14
 _BATCH = 64
 _WEIGHTS = {
     "msd embedding": 1.0,
