@@ -15,7 +15,7 @@ from tagger_core.library.query.sql import WITH_SCORES, Evidence, Query
 from tagger_core.library.recipe import Picked, Recipe
 from tagger_core.library.records import CARRIED, IN_FILE, Sort, TagState
 from tagger_core.library.schema import tracks
-from tagger_core.query_tree import Like, wanted_terms
+from tagger_core.query_tree import Like, Node, Text, terms, wanted_terms
 
 _FEW = 5000
 # Each is an index, but for the status, which has few values.
@@ -57,6 +57,9 @@ def sorted_ids(db: Connection, recipe: Recipe, *conditions: ColumnElement[bool])
         ids = ids[:: -1 if recipe.descending else 1]
     elif score is not None:
         ids = _by_score(db, matches, score, recipe.descending)
+    elif recipe.order is Sort.PATH and not conditions and _is_plain_words(query.tree):
+        # One index has both the words and the order.
+        [ids] = columns(db, _ordered(matches, recipe.order, recipe.descending))
     else:
         is_all = not conditions and not recipe.query.strip()
         ids = _in_order(db, None if is_all else columns(db, matches)[0], recipe.order, recipe.descending)
@@ -105,11 +108,19 @@ def _fitting(db: Connection, ids: list[int], seconds: float) -> list[int]:
     return ids
 
 
-def _in_order(db: Connection, found: Numbers | None, order: Sort, descending: bool) -> Numbers:
-    """`found`, or all tracks for None."""
+def _is_plain_words(tree: Node) -> bool:
+    return all(isinstance(term, Text) and term.field is None for term, _ in terms(tree))
+
+
+def _ordered(rows: Select[Any], order: Sort, descending: bool) -> Select[Any]:
     falling = descending != (order is Sort.CONFIDENCE)
     first, *rest = (key.desc() if falling else key.asc() for key in (*_KEYS[order], tracks.c.id))
-    ordered = select(tracks.c.id).order_by(first.nulls_last(), *rest)
+    return rows.order_by(first.nulls_last(), *rest)
+
+
+def _in_order(db: Connection, found: Numbers | None, order: Sort, descending: bool) -> Numbers:
+    """`found`, or all tracks for None."""
+    ordered = _ordered(select(tracks.c.id), order, descending)
     if found is not None and len(found) < _FEW:
         return columns(db, ordered.where(among(tracks.c.id, found.tolist())))[0]
     # Reading a whole index beats sorting, and beats hopping between it and the table as SQLite would.

@@ -61,9 +61,8 @@ class Listener:
 
 @cache
 def _loaded(model: Path | None, device: str) -> "Analyser":
-    analyser = tagger_core.Analyser(model, device)
     give_way()  # analysis fills every core, and the window must come first
-    return analyser
+    return tagger_core.Analyser(model, device)
 
 
 def _analyse(model: Path | None, device: str, library_path: Path, report: Report) -> list[FileError]:
