@@ -40,7 +40,7 @@ def main(work: Work) -> None:
         each = dropped.pop("A track")
         show(dropped)
         row(
-            "A track's analysis, window against none",
+            "A track's analysis, window against command line",
             f"{duration(each)}, {duration(bare)}: {each / bare - 1:+.0%}",
             "+10%",
         )

@@ -214,6 +214,12 @@ def test_many_matches_come_in_the_same_order_as_few(library, monkeypatch):
     assert orders() == few
 
 
+@pytest.mark.parametrize("descending", [False, True])
+def test_plain_words_come_in_the_order_of_their_paths(library, descending):
+    names = [track.path.stem for track in library.tracks(library.ids("-davis", Sort.PATH, descending))]
+    assert 1 < len(names) < 4 and names == sorted(names, reverse=descending)
+
+
 def test_a_word_that_is_far_longer_once_it_is_folded_is_still_searched_for(tmp_path, new_library, new_music):
     music = new_music(tmp_path / "music")
     music.add("a.flac", title=(word := "한" * 6000))
