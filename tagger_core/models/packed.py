@@ -55,9 +55,10 @@ Packing = type[Bfloat16Linear] | type[Int8Linear]
 
 def pack(stages: nn.Module, packing: Packing) -> None:
     """Replace every linear layer within the Swin stages."""
-    for mlp in [module for module in stages.modules() if isinstance(module, Mlp)]:
-        mlp.set_submodule("fc1", packing(mlp.fc1, "gelu"))
-        mlp.act = nn.Identity()
+    for mlp in list(stages.modules()):
+        if isinstance(mlp, Mlp) and isinstance(mlp.fc1, nn.Linear):
+            mlp.set_submodule("fc1", packing(mlp.fc1, "gelu"))
+            mlp.act = nn.Identity()
     for name, layer in list(stages.named_modules()):
         if isinstance(layer, nn.Linear):
             stages.set_submodule(name, packing(layer, "none"))
