@@ -57,12 +57,10 @@ def sorted_ids(db: Connection, recipe: Recipe, *conditions: ColumnElement[bool])
         ids = ids[:: -1 if recipe.descending else 1]
     elif score is not None:
         ids = _by_score(db, matches, score, recipe.descending)
-    elif recipe.order is Sort.PATH and not conditions and _is_plain_words(query.tree):
-        # One index has both the words and the order.
+    elif not conditions and _one_index_serves(query.tree, recipe.order):
         [ids] = columns(db, _ordered(matches, recipe.order, recipe.descending))
     else:
-        is_all = not conditions and not recipe.query.strip()
-        ids = _in_order(db, None if is_all else columns(db, matches)[0], recipe.order, recipe.descending)
+        ids = _in_order(db, columns(db, matches)[0], recipe.order, recipe.descending)
     in_order: list[int] = ids.tolist()
     return in_order
 
@@ -108,8 +106,9 @@ def _fitting(db: Connection, ids: list[int], seconds: float) -> list[int]:
     return ids
 
 
-def _is_plain_words(tree: Node) -> bool:
-    return all(isinstance(term, Text) and term.field is None for term, _ in terms(tree))
+def _one_index_serves(tree: Node, order: Sort) -> bool:
+    """Whether the order's index has all that the query reads. That of the paths has the words too."""
+    return all(order is Sort.PATH and isinstance(term, Text) and not term.field for term, _ in terms(tree))
 
 
 def _ordered(rows: Select[Any], order: Sort, descending: bool) -> Select[Any]:
@@ -118,14 +117,13 @@ def _ordered(rows: Select[Any], order: Sort, descending: bool) -> Select[Any]:
     return rows.order_by(first.nulls_last(), *rest)
 
 
-def _in_order(db: Connection, found: Numbers | None, order: Sort, descending: bool) -> Numbers:
-    """`found`, or all tracks for None."""
+def _in_order(db: Connection, found: Numbers, order: Sort, descending: bool) -> Numbers:
     ordered = _ordered(select(tracks.c.id), order, descending)
-    if found is not None and len(found) < _FEW:
+    if len(found) < _FEW:
         return columns(db, ordered.where(among(tracks.c.id, found.tolist())))[0]
     # Reading a whole index beats sorting, and beats hopping between it and the table as SQLite would.
     [ids] = columns(db, ordered)
-    return ids if found is None else ids[np.isin(ids, found)]
+    return ids[np.isin(ids, found)]
 
 
 def _by_score(db: Connection, matches: Select[Any], score: ColumnElement[Any], lowest_first: bool) -> Numbers:
