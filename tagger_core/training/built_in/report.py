@@ -5,7 +5,7 @@ from torch import Tensor
 from tagger_core.models.spec import ModelSpec
 from tagger_core.training.built_in.vocabulary import MAIN_GENRES, SOURCES
 from tagger_core.training.calibration import calibration_error
-from tagger_core.training.metrics import pr_auc, roc_auc
+from tagger_core.training.metrics import hits, pr_auc, roc_auc
 from tagger_core.training.tables import markdown, percent
 
 _HEADER = ("Category", "Tag", "Labels", "Threshold", "Yes / judged", "ROC-AUC", "PR-AUC")
@@ -37,7 +37,8 @@ def recall_table(folds: tuple[Tensor, Tensor], valid: tuple[Tensor, Tensor]) -> 
 
     def right(probabilities: Tensor, candidates: Tensor, genre: int) -> str:
         alone = (candidates[:, genre] > 0) & (candidates.count_nonzero(dim=1) == 1)
-        return f"{(probabilities[alone].argmax(dim=1) == genre).sum()} / {alone.sum()}"
+        found = hits(probabilities[alone].numpy(), candidates[alone].sign().numpy())
+        return f"{found.sum()} / {len(found)}"
 
     rows = [(name, right(*folds, genre), right(*valid, genre)) for genre, name in enumerate(MAIN_GENRES)]
     return markdown(("Main genre", "Right in cross-validation", "Right on `valid`"), rows)
