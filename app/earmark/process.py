@@ -5,6 +5,7 @@ import gc
 import io
 import os
 import sys
+from functools import cache
 from pathlib import Path
 
 _OBJECTS_A_COLLECTION = 50_000
@@ -35,6 +36,7 @@ def serve_if_helper() -> None:
         freeze_support()
 
 
+@cache  # os.nice adds up, and a model that failed to load is tried again
 def give_way() -> None:
     """Lower the priority of this thread, and of the threads and processes that it starts from now on."""
     if sys.platform == "win32":
