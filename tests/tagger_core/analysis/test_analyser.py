@@ -1,5 +1,6 @@
 import shutil
 import subprocess
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -7,6 +8,7 @@ import torch
 
 from synth import tune, write_audio, write_samples
 from tagger_core.analysis.analyser import Analyser
+from tagger_core.analysis.device import PLAIN_CPU
 from tagger_core.analysis.suggest import describe
 from tagger_core.audio.clips import read_clips
 from tagger_core.errors import EarmarkError, NotAudioError
@@ -33,7 +35,18 @@ def test_a_tune_with_drums_is_heard_as_one(analyser, tmp_path):
     assert heard.main_genre["Electronic"] > 5 * heard.main_genre["Classical"]
 
 
-def test_each_file_gets_its_own_result_whatever_shares_its_batch(analyser, tmp_path):
+@pytest.fixture
+def batching(monkeypatch):
+    """Several tracks in a batch, as on a GPU."""
+    device = replace(PLAIN_CPU, tracks_a_batch=3)
+    monkeypatch.setattr("tagger_core.analysis.analyser.choose_device", lambda _: device)
+    with Analyser() as analyser:
+        yield analyser
+
+
+@pytest.mark.parametrize("which", ["analyser", "batching"])
+def test_each_file_gets_its_own_result_whatever_shares_its_batch(request, which, tmp_path):
+    analyser = request.getfixturevalue(which)
     paths = [write_audio(tmp_path / f"{seed}.mp3", 5 + 4 * seed, seed) for seed in range(5)]
     (tmp_path / "text.mp3").write_text("not audio")
     results = {
