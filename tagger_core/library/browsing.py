@@ -11,7 +11,7 @@ from sqlalchemy import Connection, func, select
 
 from tagger_core.analysis.suggest import Prediction, Strictness, is_music, thresholds
 from tagger_core.learning.space import Floats
-from tagger_core.library import file_values, models, paths, schema, settings, suggestions, vocabulary
+from tagger_core.library import file_values, models, paths, schema, settings, suggestions, vocabulary, words
 from tagger_core.library.arrays import among, columns
 from tagger_core.library.database import Database
 from tagger_core.library.query import flags
@@ -43,7 +43,7 @@ def track_at(db: Connection, path: Path) -> int | None:
     except ValueError:  # no file can have this name
         return None
     if not os.path.lexists(path):
-        conditions.append(track.path_key == paths.path_key(path.absolute()))
+        conditions.append(words.is_at(paths.path_key(path.absolute())))
     found = (db.scalar(select(track.id).where(condition).limit(1)) for condition in conditions)
     return next(filter(None, found), None)
 

@@ -1,6 +1,7 @@
 """Paths as the library stores and compares them: the bytes that name the file on disk."""
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
@@ -70,8 +71,8 @@ def storable(text: str) -> str:
 
 
 def text_key(text: str) -> str:
-    """What searching and sorting compare. GLOB would take a NUL for the end of the text."""
-    return storable(fold(text)).replace("\0", "\ufffd")
+    """What searching and sorting compare. A NUL would end GLOB's text, and words.py uses the next two."""
+    return re.sub("[\0-\2]", "\ufffd", storable(fold(text)))
 
 
 def path_key(path: Path | str) -> str:

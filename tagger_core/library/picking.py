@@ -15,12 +15,12 @@ from tagger_core.library.query.sql import WITH_SCORES, Evidence, Query
 from tagger_core.library.recipe import Picked, Recipe
 from tagger_core.library.records import CARRIED, IN_FILE, Sort, TagState
 from tagger_core.library.schema import tracks
-from tagger_core.query_tree import Like, Node, Text, terms, wanted_terms
+from tagger_core.query_tree import Like, Node, Text, TextField, terms, wanted_terms
 
 _FEW = 5000
 # Each is an index, but for the status, which has few values.
 _KEYS: dict[Sort, tuple[ColumnElement[Any], ...]] = {
-    Sort.PATH: (tracks.c.path_key, tracks.c.title_key, tracks.c.artist_key, tracks.c.album_key),
+    Sort.PATH: (tracks.c.words,),
     Sort.TITLE: (tracks.c.title_key,),
     Sort.ARTIST: (tracks.c.artist_key, tracks.c.album_key, tracks.c.track_number),
     Sort.ALBUM: (tracks.c.album_key, tracks.c.track_number),
@@ -108,7 +108,10 @@ def _fitting(db: Connection, ids: list[int], seconds: float) -> list[int]:
 
 def _one_index_serves(tree: Node, order: Sort) -> bool:
     """Whether the order's index has all that the query reads. That of the paths has the words too."""
-    return all(order is Sort.PATH and isinstance(term, Text) and not term.field for term, _ in terms(tree))
+    return all(
+        order is Sort.PATH and isinstance(term, Text) and term.field in (None, TextField.PATH)
+        for term, _ in terms(tree)
+    )
 
 
 def _ordered(rows: Select[Any], order: Sort, descending: bool) -> Select[Any]:

@@ -50,8 +50,7 @@ models = Table(
 )
 
 # A track's row is 500 bytes, so reading them all takes as long as a search may. What a search reads of every
-# track is therefore repeated in two narrow indexes, which SQLite scans in place of the table.
-_WORDS = ("path_key", "title_key", "artist_key", "album_key")
+# track is therefore repeated in two narrow indexes, of these and of `words`, which SQLite scans instead.
 _FACTS = (
     *("id", "model_id", "missing", "error", "write_error", "pending"),
     *("unreviewed", "unsure", "disagrees", "ready", "curated", "is_spoken", "year", "duration"),
@@ -88,7 +87,7 @@ tracks = Table(
     Column("title_key", Text, index=True),
     Column("artist_key", Text),
     Column("album_key", Text),
-    Column("path_key", Text, nullable=False),
+    Column("words", Text, nullable=False, index=True),  # see words.py
     Column("path", LargeBinary, nullable=False, unique=True),
     Column("stamp", Text, nullable=False, index=True),
     Column("fingerprint", LargeBinary, index=True),
@@ -100,7 +99,6 @@ tracks = Table(
     Column("file_values", Text, nullable=False, server_default="{}"),
     Index("ix_tracks_artist", "artist_key", "album_key", "track_number"),
     Index("ix_tracks_album", "album_key", "track_number"),
-    Index("ix_tracks_words", *_WORDS),
     Index("ix_tracks_facts", *_FACTS),
     # An id is never used twice, so one that a front end still holds can't come to mean another track.
     sqlite_autoincrement=True,

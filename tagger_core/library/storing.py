@@ -19,7 +19,7 @@ from sqlalchemy import (
 )
 from sqlalchemy.dialects.sqlite import insert
 
-from tagger_core.library import file_values, paths, queues, suggestions
+from tagger_core.library import file_values, paths, queues, suggestions, words
 from tagger_core.library.arrays import among
 from tagger_core.library.reading import Reading, has_other_length
 from tagger_core.library.records import Decision
@@ -94,8 +94,12 @@ def store(db: Connection, arrivals: Sequence[Arrival]) -> None:
         )
     drop_audio(db, [i for i, each in old.items() if each.other_audio])
     for track_id, each in old.items():
-        # A file that can't be read just now hasn't lost its tags.
-        values = _place(each) | ({} if each.reading.error else _tag_columns(each.reading))
+        values = _place(each)
+        if each.reading.error:  # a file that can't be read just now hasn't lost its tags
+            names = db.execute(select(*words.NAMES).where(tracks.c.id == track_id)).first()
+            values["words"] = words.join(each.reading.path, names or ())
+        else:
+            values |= _tag_columns(each.reading)
         if each.other_length:
             values["pending"] = True
         elif each.track and each.track.measured is not None and not each.other_audio:
@@ -140,7 +144,6 @@ def _place(arrival: Arrival) -> dict[str, Any]:
     read = arrival.reading
     return {
         "path": arrival.path,
-        "path_key": paths.path_key(read.path),
         "stamp": read.stamp,
         "fingerprint": arrival.fingerprint,
         "missing": False,
@@ -171,4 +174,4 @@ def _tag_columns(read: Reading) -> dict[str, Any]:
     for name, text in (("title", found.title), ("artist", found.artist), ("album", found.album)):
         columns[name] = text and paths.storable(text)
         columns[f"{name}_key"] = text and paths.text_key(text)
-    return columns
+    return columns | {"words": words.join(read.path, (columns[name.key] for name in words.NAMES))}

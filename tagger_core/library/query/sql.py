@@ -1,7 +1,6 @@
 """From a query's tree to a condition on `tracks`. No condition is ever NULL, so each can be negated."""
 
 import os
-import re
 import struct
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -25,7 +24,7 @@ from sqlalchemy import (
 )
 
 from tagger_core.errors import FileError
-from tagger_core.library import browsing, models, paths, queues, similarity, vocabulary
+from tagger_core.library import browsing, models, paths, queues, similarity, vocabulary, words
 from tagger_core.library.arrays import among
 from tagger_core.library.errors import QueryError
 from tagger_core.library.query import flags
@@ -51,7 +50,6 @@ from tagger_core.query_tree import (
 )
 
 WITH_SCORES = tracks.outerjoin(scores)
-_LONGEST_GLOB = 10_000  # SQLite refuses a pattern of over 50,000 bytes
 _NEAR = 0.75
 _ALIKE = 50
 _QUESTIONS = 20
@@ -108,8 +106,7 @@ class Query:
             case Text(TextField.PATH, text):
                 return self._path(text)
             case Text(where, text):
-                key = paths.text_key(text)
-                return or_(*(_contains(each, key) for each in ([where] if where else TextField)))
+                return words.contain(paths.text_key(text), where)
             case Range(field, low, high):
                 column = tracks.c[field.value]
                 above, below = (
@@ -133,14 +130,12 @@ class Query:
 
     def _path(self, text: str) -> ColumnElement[bool]:
         """A library's own folder or file, named in full, is just that: /music/new isn't /music/newer."""
-        column = tracks.c.path_key
         if "\0" not in text and Path(text).is_absolute() and text == paths.storable(text):
             for name in (text, os.path.realpath(text)):
-                key = paths.path_key(name).rstrip("/")
-                inside = (column == key) | ((column >= f"{key}/") & (column < f"{key}0"))
+                inside = words.is_within(paths.path_key(name).rstrip("/"))
                 if self._db.scalar(select(tracks.c.id).where(inside).limit(1)):
                     return inside
-        return _contains(TextField.PATH, paths.path_key(text))
+        return words.contain(paths.path_key(text), TextField.PATH)
 
     def _like(self, term: Like) -> list[int]:
         if term not in self._alike:
@@ -224,15 +219,6 @@ class Query:
     @cached_property
     def _models(self) -> list[models.Model]:
         return list(models.load(self._db).values())
-
-
-def _contains(field: TextField, key: str) -> ColumnElement[bool]:
-    """GLOB skips ahead with strcspn, where instr steps through every character."""
-    text = func.coalesce(tracks.c[f"{field}_key"], "")
-    if len(key) > _LONGEST_GLOB:
-        return func.instr(text, key) > 0
-    pattern = re.sub(r"[*?[]", r"[\g<0>]", key)
-    return text.op("GLOB", is_comparison=True)(f"*{pattern}*")
 
 
 def _extreme(function: Any, values: Sequence[ColumnElement[Any]]) -> ColumnElement[Any]:

@@ -90,7 +90,7 @@ def upgrade() -> None:
         sa.Column("title_key", sa.Text(), nullable=True),
         sa.Column("artist_key", sa.Text(), nullable=True),
         sa.Column("album_key", sa.Text(), nullable=True),
-        sa.Column("path_key", sa.Text(), nullable=False),
+        sa.Column("words", sa.Text(), nullable=False),
         sa.Column("path", sa.LargeBinary(), nullable=False),
         sa.Column("stamp", sa.Text(), nullable=False),
         sa.Column("fingerprint", sa.LargeBinary(), nullable=True),
@@ -110,7 +110,6 @@ def upgrade() -> None:
     )
     op.create_index("ix_tracks_album", "tracks", ["album_key", "track_number"], unique=False)
     op.create_index("ix_tracks_artist", "tracks", ["artist_key", "album_key", "track_number"], unique=False)
-    op.create_index("ix_tracks_words", "tracks", ["path_key", "title_key", "artist_key", "album_key"])
     op.create_index(
         "ix_tracks_facts",
         "tracks",
@@ -121,7 +120,7 @@ def upgrade() -> None:
     )
     for column in (
         *("genre_key", "instrument_key", "mood_key", "best_score"),
-        *("year", "duration", "stated", "title_key", "stamp", "fingerprint"),
+        *("year", "duration", "stated", "title_key", "words", "stamp", "fingerprint"),
     ):
         op.create_index(f"ix_tracks_{column}", "tracks", [column])
     op.create_table(
