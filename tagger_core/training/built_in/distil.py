@@ -1,16 +1,19 @@
 """Teach the encoder what the teachers hear. No human label reaches it, so they can all judge it later."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from pathlib import Path
 from statistics import fmean
 
 import timm
 import torch
+from sklearn.linear_model import Ridge
 from timm.layers.pos_embed_rel import resize_rel_pos_bias_table
 from torch import Tensor, nn
 from torch.nn import functional
 
 from tagger_core.models.bst import BroadcastSwinEncoder
 from tagger_core.models.bst_classifier import SWIN_T
+from tagger_core.models.network import load_network
 from tagger_core.models.spec import Architecture, FrontEnd
 from tagger_core.training.built_in import teachers
 from tagger_core.training.built_in.crops import Crops, crop, disguise
@@ -18,7 +21,7 @@ from tagger_core.training.built_in.excerpts import Excerpts
 from tagger_core.training.loop import Figures, Lesson, Schedule, fit
 from tagger_core.training.workspace import Workspace, digest
 
-EPOCHS = 14
+EPOCHS = 18
 _BATCH = 64
 _WEIGHTS = {
     "msd embedding": 1.0,
@@ -29,8 +32,11 @@ _WEIGHTS = {
     "jamendo": 0.2,
     "msd-fcn embedding": 0.15,
     "msd-fcn": 0.2,
+    "yamnet": 0.8,
 }
 _MUSIC_WEIGHT = 0.3
+_FIRST_GUESS_BATCHES = 32
+_RIDGE = 50.0
 
 
 class Student(nn.Module):
@@ -99,10 +105,24 @@ def _optimisers(student: nn.Module, rate: float) -> list[torch.optim.Optimizer]:
     ]
 
 
+@torch.no_grad()
+def guess_first(student: Student, batches: Iterable[Crops]) -> None:
+    """Fit the imitation to the encoder as it is. Left random, its errors would undo what that knows."""
+    device = student.music.weight.device
+    embeddings, targets = [], []
+    for crops in batches:
+        with torch.autocast(device.type, torch.bfloat16):
+            embeddings.append(student.encoder(crops.pictures.to(device)).float().cpu())
+        targets.append(crops.targets.mean(dim=1))
+    fitted = Ridge(_RIDGE).fit(torch.cat(embeddings), torch.cat(targets))
+    student.imitate.weight.copy_(torch.from_numpy(fitted.coef_))
+    student.imitate.bias.copy_(torch.from_numpy(fitted.intercept_))
+
+
 def _lesson(student: Student, excerpts: Excerpts, device: torch.device) -> Lesson:
     recordings = excerpts.recordings
     seen = excerpts.taught[excerpts.where("train", music=True)].flatten(0, 1)
-    targets = (excerpts.taught - seen.mean(dim=0)) / seen.std(dim=0).clamp_min(0.05)
+    targets = (excerpts.taught - seen.mean(dim=0)) / seen.std(dim=0).clamp_min(0.2)
     is_music = torch.tensor([float(r.is_music) for r in recordings])[excerpts.owner]
     deck = excerpts.where("train")
     compiled = torch.compile(student, dynamic=False)
@@ -117,15 +137,22 @@ def _lesson(student: Student, excerpts: Excerpts, device: torch.device) -> Lesso
         batches = excerpts.where("valid", music=True).tensor_split(8)
         return {"valid loss": fmean(_loss(student, crops(b, vary=False), device).item() for b in batches)}
 
+    first = deck[torch.randperm(len(deck))].split(_BATCH)[:_FIRST_GUESS_BATCHES]
+    guess_first(student, (crops(rows, vary=True) for rows in first))
     size = len(deck) - len(deck) % _BATCH  # a short batch would be compiled anew
-    identity = digest(Architecture(), [recording.digest for recording in recordings])
+    start = [parameter.sum().item() for parameter in student.encoder.parameters()]
+    identity = digest(Architecture(), _WEIGHTS, start, [recording.digest for recording in recordings])
     return Lesson("Distilling", identity, size, loss, examine, lambda f: -f["valid loss"], _optimisers)
 
 
-def distil(excerpts: Excerpts, epochs: int, workspace: Workspace) -> Student:
+def distil(excerpts: Excerpts, epochs: int, workspace: Workspace, start: Path | None = None) -> Student:
+    """The encoder begins as that of the model folder `start`, or else as ImageNet's."""
     torch.manual_seed(0)
     student = Student().to(workspace.device.device)
-    start_from_imagenet(student.encoder)
-    schedule = Schedule(epochs, _BATCH, 1e-3, warm_up=50, cooling=(epochs + 1) // 2, longest_gradient=1.0)
+    if start:
+        student.encoder.load_state_dict(load_network(start).encoder.state_dict())
+    else:
+        start_from_imagenet(student.encoder)
+    schedule = Schedule(epochs, _BATCH, 8e-4, warm_up=50, cooling=epochs, longest_gradient=1.0)
     fit(student, _lesson(student, excerpts, workspace.device.device), schedule, workspace)
     return student

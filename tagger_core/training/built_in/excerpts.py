@@ -21,6 +21,7 @@ from tagger_core.audio.source import Samples, open_audio
 from tagger_core.models.mel import mel_power
 from tagger_core.models.spec import FrontEnd
 from tagger_core.training.built_in import non_music
+from tagger_core.training.built_in.captions import read_captions
 from tagger_core.training.built_in.corpus import LabelledClip, read_manifest
 from tagger_core.training.built_in.teachers import PATCH_FRAMES, PATCHES, Teachers
 from tagger_core.training.workspace import whole_or_not_at_all
@@ -38,7 +39,7 @@ _NOISES = {"train": 10, "valid": 3}
 
 @dataclass(frozen=True)
 class Recording:
-    """A labelled clip, an unlabelled song, a folder of one source's speech, or a seed for noise."""
+    """A clip of the manifest, other music, a folder of one source's speech, or a seed for noise."""
 
     kind: Literal["clip", "song", "speech", "noise"]
     split: str
@@ -71,6 +72,11 @@ class Excerpts:
         chosen = [r.split == split and music in (None, r.is_music) for r in self.recordings]
         return torch.tensor(chosen)[self.owner].nonzero()[:, 0]
 
+    def whole_songs(self, split: str) -> list[Recording]:
+        """Those long enough for several excerpts."""
+        pairs = zip(self.recordings, self.owner.bincount(), strict=True)
+        return [r for r, count in pairs if r.kind == "song" and r.split == split and count > 1]
+
 
 def find_recordings(data: Path) -> list[Recording]:
     def name(path: Path) -> str:
@@ -80,8 +86,10 @@ def find_recordings(data: Path) -> list[Recording]:
         Recording("clip", c.split, name(c.path), c)
         for c in read_manifest(data / "clips.csv", data / "corpus")
     ]
+    songs = {split: _audio_files(data / "songs" / split) for split in _NOISES}
+    described = read_captions(data / "musiccaps-public.csv", songs["train"])
     for split, noises in _NOISES.items():
-        found += [Recording("song", split, name(path)) for path in _audio_files(data / "songs" / split)]
+        found += [Recording("song", split, name(path), described.get(path)) for path in songs[split]]
         found += [
             Recording("speech", split, name(path)) for path in sorted((data / "speech" / split).iterdir())
         ]
@@ -119,7 +127,7 @@ def _audio_files(folder: Path) -> list[Path]:
     return sorted(path for path in folder.rglob("*") if path.suffix in AUDIO_SUFFIXES)
 
 
-def _decode(path: Path, semitones: float = 0.0) -> Samples:
+def decode(path: Path, semitones: float = 0.0) -> Samples:
     rate = int(round(_RATE / 2 ** (semitones / 12), -2))
     with open_audio(path) as source:
         return np.concatenate([np.empty(0, np.float32), *source.blocks(rate)])
@@ -133,14 +141,14 @@ def _cut(data: Path, recording: Recording) -> Iterator[Samples]:
     elif recording.kind == "speech":
         files = _audio_files(data / recording.name)
         for first in equally_spaced(len(files), most).astype(int):
-            speech = _decode(files[first])
+            speech = decode(files[first])
             while len(speech) < _LENGTH:
                 first = (first + 1) % len(files)
                 pause = np.zeros(random.integers(_RATE // 2), np.float32)
-                speech = np.concatenate([speech, pause, _decode(files[first])])
+                speech = np.concatenate([speech, pause, decode(files[first])])
             yield non_music.in_a_room(speech[:_LENGTH], random, _RATE)
     else:
-        audio = _decode(data / recording.name, recording.semitones)
+        audio = decode(data / recording.name, recording.semitones)
         if _PATCH < len(audio) < _LENGTH / 2:  # looped on whole patches, which the teachers hear only once
             audio = audio[: len(audio) // _PATCH * _PATCH]
         count = int(np.clip(len(audio) / _LENGTH + 0.25, 1, most))

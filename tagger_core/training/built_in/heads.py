@@ -15,14 +15,19 @@ from tagger_core.training.built_in.distil import Student
 from tagger_core.training.built_in.excerpts import FRAMES, Excerpts, Recording
 from tagger_core.training.built_in.labeller import Labeller
 from tagger_core.training.built_in.labels import main_genre_candidates, tag_labels
-from tagger_core.training.built_in.vocabulary import MAIN_GENRES, SOURCES
+from tagger_core.training.built_in.vocabulary import MAIN_GENRES, SOURCES, Source
 from tagger_core.training.calibration import best_threshold
 from tagger_core.training.loop import Lesson, Schedule, fit
 from tagger_core.training.workspace import Workspace, digest
 
 _CROPS = 5  # enough to cover an excerpt
 _SCHEDULE = Schedule(epochs=30, batch=64, rate=2e-3, warm_up=200, cooling=25)
+_SHIFT = 1.5
 _MODEL_THRESHOLD = 0.5
+# One of these four fits most music, and a near miss is a neighbour. So they go as low as keeps the opposite
+# mood under one clip in 25 in cross-validation.
+_QUADRANTS = ("Happy", "Aggressive", "Sad", "Calm")
+_QUADRANT_THRESHOLD = 0.28
 
 
 @dataclass(frozen=True)
@@ -79,16 +84,26 @@ def cross_validate(evidence: Evidence) -> tuple[Tensor, Tensor]:
 
 
 def choose_thresholds(probabilities: Tensor, tags: Tensor) -> tuple[float, ...]:
-    return tuple(
-        _MODEL_THRESHOLD if source.share else best_threshold(scores, truth)
-        for scores, truth, source in zip(probabilities.T, tags.T, SOURCES.values(), strict=True)
-    )
+    def choose(scores: Tensor, truth: Tensor, source: Source) -> float:
+        if source.name in _QUADRANTS:
+            return _QUADRANT_THRESHOLD
+        return _MODEL_THRESHOLD if source.share else best_threshold(scores, truth)
+
+    return tuple(map(choose, probabilities.T, tags.T, SOURCES.values()))
 
 
 def train_heads(
-    spec: ModelSpec, student: Student, labeller: Labeller, embeddings: Tensor, workspace: Workspace
+    spec: ModelSpec,
+    student: Student,
+    labeller: Labeller,
+    embeddings: Tensor,
+    shifts: Tensor,
+    workspace: Workspace,
 ) -> Heads:
-    """Fit the mean over a track's clips, which is what people see, to the labeller's view of that track."""
+    """Fit the mean over a track's clips, which is what people see, to the labeller's view of that track.
+
+    `shifts` [songs, crops, embedding] are changes that must not sway the heads.
+    """
     torch.manual_seed(0)
     heads = Heads(spec)
 
@@ -102,12 +117,14 @@ def train_heads(
         mix = 0.3 * torch.randn(len(rows), 1, 1)
         clips = (first + mix * (second - first)) / ((1 - mix) ** 2 + mix**2).sqrt().clamp_min(1)
         tags, main_genre = label(clips)
+        shifted = shifts[torch.randint_like(rows, len(shifts))][:, torch.arange(_CROPS) % shifts.shape[1]]
+        clips = clips + _SHIFT * torch.randn(len(rows), 1, 1) * shifted
         scores = heads(clips.flatten(0, 1)).unflatten(0, (len(rows), -1)).mean(dim=1)
         total = binary_cross_entropy(scores[:, : len(spec.tags)].clamp(0, 1), tags, reduction="sum")
         total -= (main_genre * scores[:, spec.main_genre_columns].clamp_min(1e-9).log()).sum()
         return total / len(rows)
 
-    identity = digest(spec.tags, [labels.tolist() for labels in label(embeddings)])
+    identity = digest(spec.tags, _SHIFT, [labels.tolist() for labels in label(embeddings)])
     lesson = Lesson("Training the heads", identity, len(embeddings), loss, dict, lambda _: 0)
     fit(heads, lesson, _SCHEDULE, workspace)
     return heads.requires_grad_(False)

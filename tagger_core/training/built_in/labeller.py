@@ -14,9 +14,10 @@ from torch.nn.functional import binary_cross_entropy_with_logits, softplus
 from tagger_core.training.built_in.labels import MAIN_GENRE_TAGS, hints
 
 _COMPONENTS = 128
-_TAG_PENALTY = 0.15
-_MAIN_GENRE_PENALTY = 0.05
-_HINT_PENALTY = 1.5
+_WHITENING = 0.3
+_TAG_PENALTY = 0.2
+_MAIN_GENRE_PENALTY = 0.08
+_HINT_PENALTY = 0.3
 
 
 class _Regression(nn.Module):
@@ -49,6 +50,13 @@ class _Regression(nn.Module):
         self.requires_grad_(False)
 
 
+def _favour_the_rare(candidates: Tensor) -> Tensor:
+    """Each recording's weight, going halfway to equal genres, whose shares here are an accident."""
+    choices = candidates.count_nonzero(dim=1).clamp_min(1)
+    totals = (candidates / choices[:, None]).sum(dim=0).clamp_min(1)
+    return candidates @ (totals.mean() / totals).sqrt() / choices
+
+
 class Labeller:
     def __init__(self, heard: Tensor, tags: Tensor, candidates: Tensor) -> None:
         """Fit to the tables of `labels`.
@@ -58,7 +66,8 @@ class Labeller:
         """
         self._mean, self._spread = heard.mean(dim=0), heard.std(dim=0)
         standard = (heard - self._mean) / self._spread
-        axes = torch.linalg.svd(standard, full_matrices=False).Vh[:_COMPONENTS].T
+        _, sizes, directions = torch.linalg.svd(standard, full_matrices=False)
+        axes = (directions.T / sizes**_WHITENING)[:, :_COMPONENTS]
         self._axes = axes / (standard @ axes).square().sum(dim=1).mean().sqrt()
         self._hint_spread = hints(standard).std(dim=0)
         features, opinions = self._inputs(heard)
@@ -77,10 +86,11 @@ class Labeller:
         self._tags.fit(each_tag)
 
         self._main_genre = _Regression(candidates.shape[1], _MAIN_GENRE_PENALTY)
+        weights = _favour_the_rare(candidates)
 
         def any_candidate() -> Tensor:
             logs = self._main_genre(features, opinions[:, MAIN_GENRE_TAGS]).log_softmax(dim=1)
-            loss: Tensor = -logs.masked_fill(candidates == 0, -1e4).logsumexp(dim=1) @ candidates.amax(dim=1)
+            loss: Tensor = -logs.masked_fill(candidates == 0, -1e4).logsumexp(dim=1) @ weights
             return loss
 
         self._main_genre.fit(any_candidate)

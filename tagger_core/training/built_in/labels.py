@@ -11,8 +11,9 @@ from tagger_core.training.built_in.teacher_tags import columns_of
 from tagger_core.training.built_in.vocabulary import MAIN_GENRES, POP_ROCK, SOURCES
 
 MAIN_GENRE_TAGS = [list(SOURCES).index(Tag(Category.GENRE, name)) for name in MAIN_GENRES]
-# GTZAN names a clip's own genre, 4Q those of its album, and Emotify one of only four.
-_GENRE_WEIGHTS = {"gtzan": 1.0, "4q": 0.5, "emotify": 0.2, "mirex": 0.0}
+# GTZAN names a clip's own genre, 4Q those of its album, a caption any in passing, and Emotify one of four.
+_GENRE_WEIGHTS = {"gtzan": 1.0, "4q": 0.5, "musiccaps": 0.2, "emotify": 0.1, "mirex": 0.0}
+_POP_ROCK_WEIGHT = 0.15  # 4Q puts that label on much country, blues and disco too
 _SONG_WEIGHT = 0.3
 
 
@@ -49,7 +50,7 @@ def main_genre_candidates(recordings: list[Recording], tags: Tensor) -> Tensor:
     def candidates(clip: LabelledClip | None) -> list[float]:
         labels, weight = (clip.labels, _GENRE_WEIGHTS[clip.dataset]) if clip else (frozenset(), 0.0)
         if POP_ROCK in labels:
-            labels |= {"genre:Pop", "genre:Rock", "genre:Metal"}
+            labels, weight = labels | {"genre:Pop", "genre:Rock", "genre:Metal"}, _POP_ROCK_WEIGHT
         return [weight * (f"genre:{name}" in labels) for name in MAIN_GENRES]
 
     table = torch.tensor([candidates(recording.clip) for recording in recordings])

@@ -22,7 +22,27 @@ _JAMENDO = """
     electricguitar electricpiano guitar keyboard piano strings synthesizer violin voice emotional energetic
     film happy relaxing
 """
-_OUTPUTS = {"msd": {"msd": _MSD, "msd-fcn": _MSD}, "mtt": {"mtt": _MTT}, "jamendo": {"jamendo": _JAMENDO}}
+_AUDIOSET = """
+    music instrument plucked guitar electric-guitar bass-guitar acoustic-guitar steel-guitar tapping strum
+    banjo sitar mandolin zither ukulele keyboard piano electric-piano organ electronic-organ hammond
+    synthesizer sampler harpsichord percussion drum-kit drum-machine drum snare rimshot drum-roll bass-drum
+    timpani tabla cymbal hi-hat wood-block tambourine rattle maraca gong tubular-bells mallets marimba
+    glockenspiel vibraphone steelpan orchestra brass french-horn trumpet trombone bowed string-section violin
+    pizzicato cello double-bass woodwind flute saxophone clarinet harp bell church-bell jingle-bell
+    bicycle-bell tuning-fork chime wind-chime change-ringing harmonica accordion bagpipes didgeridoo shofar
+    theremin singing-bowl scratching pop hip-hop beatboxing rock metal punk grunge progressive-rock
+    rock-and-roll psychedelic r&b soul reggae country swing bluegrass funk folk middle-eastern jazz disco
+    classical opera electronic house techno dubstep drum-and-bass electronica edm ambient trance latin salsa
+    flamenco blues children new-age vocal a-cappella african afrobeat christian gospel asian carnatic
+    bollywood ska traditional indie song background theme jingle soundtrack lullaby video-game christmas dance
+    wedding happy sad tender exciting angry scary
+"""
+_OUTPUTS = {
+    "msd": {"msd": _MSD, "msd-fcn": _MSD},
+    "mtt": {"mtt": _MTT},
+    "jamendo": {"jamendo": _JAMENDO},
+    "audioset": {"yamnet": _AUDIOSET},
+}
 
 
 def columns_of(name: str) -> list[int]:

@@ -2,7 +2,7 @@
 
 musicnn (Pons and Serra 2019) is evaluated here from its checkpoints' numbers, in bfloat16 and with pooling
 moved ahead of normalisation, which is several times quicker than its TensorFlow graph.
-The FCNs are those of Won et al. 2020.
+The FCNs are those of Won et al. 2020. YAMNet has a file of its own.
 """
 
 from pathlib import Path
@@ -12,6 +12,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 from torchaudio.transforms import AmplitudeToDB, MelSpectrogram
+
+from tagger_core.training.built_in.yamnet import MUSIC, Yamnet
 
 PATCH_FRAMES = 187
 PATCHES = 10
@@ -25,6 +27,7 @@ _WIDTHS = {
     "jamendo": 50,
     "msd-fcn embedding": 64,
     "msd-fcn": 50,
+    "yamnet": MUSIC.stop - MUSIC.start,
 }
 _ENDS = np.cumsum(list(_WIDTHS.values())).tolist()
 COLUMNS = {name: slice(end - width, end) for (name, width), end in zip(_WIDTHS.items(), _ENDS, strict=True)}
@@ -111,6 +114,7 @@ class Teachers:
     def __init__(self, folder: Path) -> None:
         self._musicnns = [Musicnn(folder / f"{name}.npz") for name in ("MSD_musicnn", "MTT_musicnn")]
         self._fcns = [Fcn(folder / f"{name}-fcn.pth") for name in ("jamendo", "msd")]
+        self._yamnet = Yamnet(folder / "yamnet.npz")
         self._slaney = MelSpectrogram(
             16000, n_fft=512, n_mels=96, center=False, norm="slaney", mel_scale="slaney"
         )
@@ -123,4 +127,5 @@ class Teachers:
         decibels = AmplitudeToDB()(self._htk(samples))
         whole = [fcn(decibels).expand(PATCHES, -1) for fcn in self._fcns]
         distinct, places = patches.unique(dim=0, return_inverse=True)
-        return torch.cat([*(musicnn(distinct)[places] for musicnn in self._musicnns), *whole], dim=1)
+        events = self._yamnet(samples[: PATCHES * PATCH_FRAMES * self._slaney.hop_length].view(PATCHES, -1))
+        return torch.cat([*(musicnn(distinct)[places] for musicnn in self._musicnns), *whole, events], dim=1)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from tagger_core.tag import Category, Tag
+from tagger_core.training.built_in import captions
 from tagger_core.training.built_in.corpus import LabelledClip
 
 
@@ -12,7 +13,7 @@ class Source:
 
     name: str
     hints: str  # teachers' tags that speak for it, or with "-" against it
-    judged_by: str = ""  # data sets
+    judged_by: str = ""  # data sets, besides the captions
     also: tuple[str, ...] = ()  # labels, besides its own name, that mean yes
     unsure: tuple[str, ...] = ()  # labels that mean neither yes nor no
     felt: tuple[str, float, float] | None = None  # Emotify's emotion: no under one share, yes over another
@@ -25,13 +26,16 @@ class Source:
             emotion, few, many = self.felt
             [listeners] = (float(label.split(":")[2]) for label in clip.labels if f":{emotion}:" in label)
             return None if few <= listeners <= many else listeners > many
-        if clip.dataset not in self.judged_by.split():
-            return None
-        if category is Category.INSTRUMENT and not any(
-            label.startswith("instrument:") for label in clip.labels
+        own = f"{category}:{self.name}"
+        if not (
+            own in captions.WORDS
+            if clip.dataset == captions.DATASET
+            else clip.dataset in self.judged_by.split()
         ):
             return None
-        if clip.labels & {f"{category}:{self.name}", *self.also}:
+        if clip.dataset != "4q" and not any(label.startswith(category) for label in clip.labels):
+            return None
+        if clip.labels & {own, *self.also}:
             return True
         return None if clip.labels & set(self.unsure) else False
 
@@ -45,15 +49,15 @@ def _moods(*names: str) -> tuple[str, ...]:
 
 _GENRES = (
     Source("Alternative", "msd:alternative msd:alternative-rock jamendo:alternative", share=0.05),
-    Source("Ambient", "msd:ambient mtt:ambient jamendo:ambient", share=0.066),
+    Source("Ambient", "msd:ambient mtt:ambient jamendo:ambient audioset:ambient", share=0.066),
     Source("Blues", "msd:blues", "gtzan 4q"),
     Source("Classic Rock", "msd:classic-rock", share=0.018),
-    Source("Classical", "mtt:classical jamendo:classical", "gtzan 4q emotify"),
-    Source("Country", "msd:country mtt:country", "gtzan 4q"),
+    Source("Classical", "mtt:classical jamendo:classical audioset:classical", "gtzan 4q emotify"),
+    Source("Country", "msd:country mtt:country audioset:country", "gtzan 4q"),
     Source("Dance", "msd:dance mtt:dance jamendo:dance", share=0.055),
     Source(
         "Disco",
-        "msd:dance msd:70s msd:80s msd:funk",
+        "msd:dance msd:70s msd:80s msd:funk audioset:disco",
         "gtzan 4q",
         unsure=("genre:R&B", "genre:Electronic", POP_ROCK),
     ),
@@ -67,67 +71,79 @@ _GENRES = (
     ),
     Source(
         "Electronic",
-        "msd:electronic mtt:electronic jamendo:electronic",
+        "msd:electronic mtt:electronic jamendo:electronic audioset:electronic",
         "gtzan 4q emotify",
         unsure=("genre:Pop", "genre:Disco"),
     ),
     Source("Experimental", "msd:experimental jamendo:experimental mtt:weird", share=0.049),
-    Source("Folk", "msd:folk jamendo:folk", "gtzan 4q", unsure=("genre:Country", "genre:Blues")),
-    Source("Funk", "msd:funk jamendo:funk", share=0.021),
+    Source(
+        "Folk", "msd:folk jamendo:folk audioset:folk", "gtzan 4q", unsure=("genre:Country", "genre:Blues")
+    ),
+    Source("Funk", "msd:funk jamendo:funk audioset:funk", share=0.021),
     Source("Hard Rock", "msd:hard-rock", share=0.019),
-    Source("Hip-Hop", "msd:hip-hop jamendo:hiphop", "gtzan 4q"),
-    Source("House", "msd:house jamendo:house", share=0.017),
+    Source("Hip-Hop", "msd:hip-hop jamendo:hiphop audioset:hip-hop", "gtzan 4q"),
+    Source("House", "msd:house jamendo:house audioset:house", share=0.017),
     Source("Indie", "msd:indie msd:indie-rock msd:indie-pop", share=0.051),
-    Source("Jazz", "msd:jazz jamendo:jazz", "gtzan 4q"),
-    Source("Latin", "jamendo:world jamendo:reggae", "gtzan 4q"),
+    Source("Jazz", "msd:jazz jamendo:jazz audioset:jazz", "gtzan 4q"),
+    Source("Latin", "audioset:latin audioset:salsa jamendo:world", "gtzan 4q"),
     Source(
         "Metal",
-        "msd:metal msd:heavy-metal jamendo:metal mtt:metal",
+        "msd:metal msd:heavy-metal jamendo:metal mtt:metal audioset:metal",
         "gtzan 4q emotify",
         unsure=(POP_ROCK, "genre:Rock"),
     ),
-    Source("New Age", "mtt:new-age jamendo:newage", "gtzan 4q"),
+    Source("New Age", "mtt:new-age jamendo:newage audioset:new-age", "gtzan 4q"),
     Source("Oldies", "msd:oldies msd:60s", share=0.018),
-    Source("Orchestral", "jamendo:orchestral", share=0.03),
+    Source("Orchestral", "jamendo:orchestral audioset:orchestra", share=0.03),
     Source(
         "Pop",
-        "msd:pop mtt:pop jamendo:pop",
+        "msd:pop mtt:pop jamendo:pop audioset:pop",
         "gtzan 4q emotify",
         unsure=(POP_ROCK, "genre:Disco", "genre:Rock"),
     ),
-    Source("Punk", "msd:punk", share=0.014),
-    Source("R&B", "msd:rnb msd:soul", "gtzan 4q", unsure=("genre:Pop", "genre:Disco", "genre:Blues")),
-    Source("Reggae", "jamendo:reggae", "gtzan 4q"),
+    Source("Punk", "msd:punk audioset:punk", share=0.014),
+    Source(
+        "R&B",
+        "msd:rnb msd:soul audioset:r&b audioset:soul",
+        "gtzan 4q",
+        unsure=("genre:Pop", "genre:Disco", "genre:Blues"),
+    ),
+    Source("Reggae", "jamendo:reggae audioset:reggae", "gtzan 4q"),
     Source(
         "Rock",
-        "msd:rock mtt:rock jamendo:rock",
+        "msd:rock mtt:rock jamendo:rock audioset:rock",
         "gtzan 4q emotify",
         unsure=(POP_ROCK, "genre:Metal", "genre:Pop"),
     ),
-    Source("Soul", "msd:soul", share=0.02),
+    Source("Soul", "msd:soul audioset:soul", share=0.02),
     Source("Soundtrack", "jamendo:soundtrack jamendo:film", share=0.07),
-    Source("Techno", "mtt:techno jamendo:techno", share=0.03),
-    Source("Trance", "jamendo:trance", share=0.014),
-    Source("World", "jamendo:world mtt:indian", "gtzan 4q", unsure=("genre:Reggae",)),
+    Source("Techno", "mtt:techno jamendo:techno audioset:techno", share=0.03),
+    Source("Trance", "jamendo:trance audioset:trance", share=0.014),
+    Source(
+        "World",
+        "jamendo:world mtt:indian audioset:traditional audioset:african audioset:middle-eastern",
+        "gtzan 4q",
+        unsure=("genre:Reggae",),
+    ),
 )
 _NO_VOICE = "mtt:no-vocals mtt:no-vocal msd:instrumental -mtt:vocal -mtt:vocals -mtt:singing -mtt:voice"
 _INSTRUMENTS = (
-    Source("Acoustic Guitar", "msd:acoustic jamendo:acousticguitar mtt:guitar", share=0.082),
-    Source("Brass", "msd:jazz jamendo:jazz", "gtzan"),
-    Source("Cello", "mtt:cello", share=0.016),
-    Source("Drum Machine", "jamendo:drummachine mtt:beat mtt:beats", share=0.1),
-    Source("Drums", "mtt:drums jamendo:drums", "gtzan"),
-    Source("Electric Guitar", "jamendo:electricguitar mtt:rock", share=0.11),
+    Source("Acoustic Guitar", "msd:acoustic jamendo:acousticguitar mtt:guitar audioset:acoustic-guitar"),
+    Source("Brass", "audioset:brass audioset:trumpet audioset:trombone", "gtzan"),
+    Source("Cello", "mtt:cello audioset:cello", share=0.016),
+    Source("Drum Machine", "jamendo:drummachine mtt:beat mtt:beats audioset:drum-machine", share=0.1),
+    Source("Drums", "mtt:drums jamendo:drums audioset:drum-kit audioset:drum", "gtzan"),
+    Source("Electric Guitar", "jamendo:electricguitar mtt:rock audioset:electric-guitar"),
     Source("Female Vocals", "mtt:female mtt:woman mtt:female-vocal msd:female-vocalists", "gtzan"),
-    Source("Flute", "mtt:flute", share=0.022),
-    Source("Guitar", "mtt:guitar msd:guitar jamendo:guitar", "gtzan"),
+    Source("Flute", "mtt:flute audioset:flute"),
+    Source("Guitar", "mtt:guitar msd:guitar jamendo:guitar audioset:guitar audioset:plucked", "gtzan"),
     Source("Instrumental", _NO_VOICE, share=0.35),
-    Source("Male Vocals", "mtt:male mtt:man mtt:male-vocal mtt:male-voice", share=0.3),
-    Source("Piano", "mtt:piano jamendo:piano", "gtzan"),
-    Source("Saxophone", "msd:jazz jamendo:jazz", "gtzan"),
-    Source("Strings", "mtt:strings mtt:violin jamendo:strings", "gtzan"),
-    Source("Synthesizer", "mtt:synth jamendo:synthesizer", "gtzan"),
-    Source("Violin", "mtt:violin jamendo:violin", share=0.018),
+    Source("Male Vocals", "mtt:male mtt:man mtt:male-vocal mtt:male-voice"),
+    Source("Piano", "mtt:piano jamendo:piano audioset:piano", "gtzan"),
+    Source("Saxophone", "audioset:saxophone msd:jazz", "gtzan"),
+    Source("Strings", "mtt:strings mtt:violin jamendo:strings audioset:bowed audioset:violin", "gtzan"),
+    Source("Synthesizer", "mtt:synth jamendo:synthesizer audioset:synthesizer", "gtzan"),
+    Source("Violin", "mtt:violin jamendo:violin audioset:violin"),
 )
 _MOODS = (
     Source("Aggressive", "mtt:loud msd:metal msd:punk", "4q mirex", felt=("power", 0.35, 1)),

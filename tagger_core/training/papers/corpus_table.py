@@ -21,7 +21,7 @@ from tagger_core.training.built_in.vocabulary import SOURCES
 from tagger_core.training.data.dataset import Split
 from tagger_core.training.data.spreadsheet import NOTHING, UNSURE
 
-_HUMAN = {tag: source for tag, source in SOURCES.items() if not source.share}
+_HUMAN = {tag: source for tag, source in SOURCES.items() if source.judged_by}
 
 
 def _verdicts(clips: list[LabelledClip]) -> Tensor:

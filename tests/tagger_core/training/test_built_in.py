@@ -1,9 +1,15 @@
+import shutil
+
 import pytest
 import torch
 
+from synth import write_audio
+from tagger_core.models.network import load_network
 from tagger_core.tag import Category, Tag
-from tagger_core.training.built_in import teachers
-from tagger_core.training.built_in.crops import crop
+from tagger_core.training.built_in import captions, teachers
+from tagger_core.training.built_in.codec import opus_shifts
+from tagger_core.training.built_in.crops import Crops, crop
+from tagger_core.training.built_in.distil import Student, guess_first
 from tagger_core.training.built_in.excerpts import FRAMES
 from tagger_core.training.built_in.labeller import Labeller
 from tagger_core.training.built_in.vocabulary import MAIN_GENRES, SOURCES
@@ -38,3 +44,46 @@ def test_one_label_for_pop_rock_and_metal_teaches_that_one_of_them_is_there():
     candidates[:100, [MAIN_GENRES.index(name) for name in names]] = 1
     likeliest = Labeller(heard, tags, candidates)(heard)[0][:, columns].amax(dim=1)
     assert likeliest[~vague].mean() < 0.1 and likeliest[vague].mean() > 0.7
+
+
+@pytest.mark.parametrize(
+    ("caption", "labels"),
+    [
+        ("A female singer over piano.", {"instrument:Female Vocals", "instrument:Piano"}),
+        ("Reggaeton with a metallic bass guitar and a single trap beat.", set()),
+        ("['no drums', 'folk'] A male voice, without piano.", {"genre:Folk", "instrument:Male Vocals"}),
+        ("An electric rhythm guitar.", {"instrument:Electric Guitar", "instrument:Guitar"}),
+    ],
+)
+def test_a_caption_gives_the_tags_that_it_names_as_present(caption, labels):
+    assert captions.labels_in(caption) == labels
+
+
+def test_a_caption_judges_only_the_categories_that_it_speaks_of(tmp_path):
+    table = tmp_path / "captions.csv"
+    table.write_text("ytid,aspect_list,caption\nabc,\"['flute']\",It is slow.\n")
+    [clip] = captions.read_captions(table, [tmp_path / "abc.wav", tmp_path / "other.wav"]).values()
+    verdicts = {tag.name: source.verdict(tag.category, clip) for tag, source in SOURCES.items()}
+    assert [verdicts[name] for name in ("Flute", "Piano", "Cello", "Jazz")] == [True, False, None, None]
+
+
+def test_every_caption_label_is_a_tag_that_learns_from_people():
+    human = {f"{tag.category}:{tag.name}" for tag, source in SOURCES.items() if not source.share}
+    assert set(captions.WORDS) <= human
+
+
+def test_the_first_guess_explains_what_the_encoder_can_already_tell():
+    torch.manual_seed(0)
+    student = Student()
+    student.encoder = torch.nn.Flatten()
+    pictures, truth = torch.randn(4000, 1, 16, 32), torch.randn(512, teachers.WIDTH) / 512**0.5
+    targets = (pictures.flatten(1) @ truth + 2)[:, None].expand(-1, 2, -1)
+    guess_first(student, [Crops(pictures, targets, torch.zeros(4000), torch.ones(4000))])
+    assert (student.imitate(pictures.flatten(1)) - targets[:, 0]).abs().mean() < 0.05
+
+
+@pytest.mark.skipif(not shutil.which("ffmpeg"), reason="the recipe's Opus copies are made by ffmpeg")
+def test_an_opus_copy_is_compared_with_the_same_moments_of_the_clean_song(tmp_path):
+    shifts = opus_shifts(load_network(), [write_audio(tmp_path / "song.wav", 25, 1)])
+    assert shifts.shape == (1, 3, 512)
+    assert 0 < shifts.square().mean() < 0.1  # an embedding's own is 1
