@@ -28,7 +28,8 @@ def opus_shifts(network: Network, songs: list[Path]) -> Tensor:
             command = ["ffmpeg", "-v", "error", "-y", *middle, "-i", str(song)]
             for name, settings in _COPIES.items():
                 command += ["-vn", *settings, str(Path(scratch, name))]
-            subprocess.run(command, stdin=subprocess.DEVNULL, check=True)
+            if subprocess.run(command, stdin=subprocess.DEVNULL, check=False).returncode:
+                continue  # it refuses a song with a damaged tag, and says so
             copies = [torch.from_numpy(decode(Path(scratch, name))[: _CROPS * length]) for name in _COPIES]
             clean, coded = network(torch.stack(copies).view(-1, length))[1].chunk(2)
             shifts.append(coded - clean)

@@ -27,7 +27,7 @@ _MODEL_THRESHOLD = 0.5
 # One of these four fits most music, and a near miss is a neighbour. So they go as low as keeps the opposite
 # mood under one clip in 25 in cross-validation.
 _QUADRANTS = ("Happy", "Aggressive", "Sad", "Calm")
-_QUADRANT_THRESHOLD = 0.28
+_QUADRANT_THRESHOLD = 0.3
 
 
 @dataclass(frozen=True)

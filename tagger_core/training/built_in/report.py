@@ -18,7 +18,8 @@ _PAGE = """\
 Written by the training command. [The card](README.md) says how to read it.
 
 Figures on `valid` are of the model itself. Cross-validation is over `train`'s artists, and judges the
-regressions that its heads learn from. Each MusicCaps video counts as an artist.
+regressions that its heads learn from. Each MusicCaps video counts as an artist. The encoder has heard
+those recordings with the teachers' opinion of them, so model-labelled tags have no figure there.
 
 ## As a tag
 
@@ -57,7 +58,7 @@ def tags_page(spec: ModelSpec, evidence: Evidence, folds: tuple[Tensor, Tensor],
             "human" if number in human else "model-labelled",
             f"{spec.thresholds[number]:.2f}",
             *_as_a_tag(held_out, number),
-            *_as_a_tag(folded, number),
+            *(_as_a_tag(folded, number) if number in human else ("-",) * len(_FIGURES)),
         )
         for number, tag in enumerate(spec.tags)
     ]
