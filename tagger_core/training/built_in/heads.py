@@ -89,7 +89,7 @@ def choose_thresholds(probabilities: Tensor, tags: Tensor) -> tuple[float, ...]:
             return _QUADRANT_THRESHOLD
         return _MODEL_THRESHOLD if source.share else best_threshold(scores, truth)
 
-    return tuple(map(choose, probabilities.T, tags.T, SOURCES.values()))
+    return tuple(choose(*each) for each in zip(probabilities.T, tags.T, SOURCES.values(), strict=True))
 
 
 def train_heads(

@@ -27,11 +27,8 @@ class Source:
             [listeners] = (float(label.split(":")[2]) for label in clip.labels if f":{emotion}:" in label)
             return None if few <= listeners <= many else listeners > many
         own = f"{category}:{self.name}"
-        if not (
-            own in captions.WORDS
-            if clip.dataset == captions.DATASET
-            else clip.dataset in self.judged_by.split()
-        ):
+        by_caption = clip.dataset == captions.DATASET and own in captions.WORDS
+        if not by_caption and clip.dataset not in self.judged_by.split():
             return None
         if clip.dataset != "4q" and not any(label.startswith(category) for label in clip.labels):
             return None
