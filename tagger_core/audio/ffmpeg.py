@@ -36,7 +36,9 @@ class FFmpegSource:
         self._open()
 
     def _open(self) -> None:
-        self._container: InputContainer = av.open(UntaggedFile(self._file), "r", container_options=_OPTIONS)
+        self._container: InputContainer = av.open(
+            UntaggedFile(self._file), "r", container_options=_OPTIONS, metadata_errors="replace"
+        )
         streams = self._container.streams
         is_film = any(map(_is_film, streams.video))
         if is_film or not streams.audio or streams.audio[0].codec_context is None:

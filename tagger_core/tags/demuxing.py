@@ -43,4 +43,4 @@ def _opened(span: Span, **options: str) -> "InputContainer":
     import av
 
     window = Window(span.source.file, span.start, span.end)
-    return av.open(window, "r", container_options=_OPTIONS | options)
+    return av.open(window, "r", container_options=_OPTIONS | options, metadata_errors="replace")

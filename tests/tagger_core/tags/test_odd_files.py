@@ -39,7 +39,7 @@ from .builders import (
 
 
 def packets(path):
-    with av.open(path) as container:
+    with av.open(path, metadata_errors="replace") as container:
         return [bytes(packet) for packet in container.demux(audio=0)]
 
 

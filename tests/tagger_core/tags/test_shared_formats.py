@@ -4,7 +4,6 @@ import csv
 import runpy
 import shutil
 from pathlib import Path
-from unittest.mock import patch
 
 import av
 import mutagen
@@ -36,14 +35,7 @@ PUBLIC_REFUSED = {
     "non-full-meta.m4a",  # QuickTime's meta box
     "lowercase-fields.ogg",  # a wrong page checksum
 }
-_compare = runpy.run_path(str(FORMATS / "compare.py"))["differences"]
-
-
-def differences(before, after):
-    """The checker is written for PyAV 18, whose `open` took `metadata_errors`."""
-    real = av.open
-    with patch("av.open", lambda *args, metadata_errors, **options: real(*args, **options)):
-        return _compare(before, after)
+differences = runpy.run_path(str(FORMATS / "compare.py"))["differences"]
 
 
 def written(name, folder):
@@ -75,7 +67,7 @@ def test_mutagen_and_ffmpeg_read_the_result(tmp_path, name):
     assert list(genres(path)) == expected
     shown = mutagen.File(path).pprint()
     assert [value for value in (*expected, "Wistful") if value not in shown] == []
-    with av.open(path) as container:
+    with av.open(path, metadata_errors="replace") as container:
         metadata = container.metadata | container.streams.audio[0].metadata
     # FFmpeg shows only the first of a native list.
     assert expected[0] in {key.lower(): value for key, value in metadata.items()}["genre"]
