@@ -126,7 +126,7 @@ def browse(person: Person) -> Figures:
         "Sort by genre, mood or instrument",
         max(sorts[column.title] for column in COLUMNS if column.category),
     )
-    yield f"Sort, slowest column ({max(sorts, key=sorts.get)})", max(sorts.values())
+    yield "Sort, slowest column", max(sorts.values())
     yield "Select a track", median(map(person.select, range(1000, 200_000, 20_000)))
     yield (
         "Sidebar counts",

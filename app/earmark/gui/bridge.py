@@ -19,6 +19,7 @@ T = TypeVar("T")
 OnError = Callable[[Exception], object]
 
 _POLL_SECONDS = 0.4
+_BUSY_POLL_SECONDS = 0.8  # after a poll that found a change
 _RETRY_MS = 5000
 _PROGRESS_SECONDS = 0.1
 _STACK_BYTES = 16 << 20  # macOS gives a thread 512 KB, too little to import torch
@@ -208,10 +209,10 @@ class Bridge(QObject):
 
     def _polled(self, version: int) -> None:
         """Rest ten times as long as recounting took, so that it doesn't slow a large library's analysis."""
-        started = time.monotonic()
+        started, least = time.monotonic(), _POLL_SECONDS if version == self._version else _BUSY_POLL_SECONDS
         self._notice(version)
         self.read(
-            lambda _: max(_POLL_SECONDS, 10 * (time.monotonic() - started)),
+            lambda _: max(least, 10 * (time.monotonic() - started)),
             lambda rest: self._poll.start(int(rest * 1000)),
             lane=Lane.COUNT,
         )

@@ -10,6 +10,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QTextDocument
 from PySide6.QtWidgets import QLabel
 
+from earmark.gui.bridge import Lane
 from earmark.gui.tracks.model import as_ids, merged
 from tagger_core.tag import Category, Tag
 
@@ -196,3 +197,17 @@ def test_the_sidebar_shows_more_entries_than_it_takes_at_a_time(music, fill, ope
     person = open_window()
     person.until(lambda: person.entry("Piano"))
     assert (person.count("All tracks"), person.count("Jazz"), person.count("Piano")) == (4, 2, 2)
+
+
+def test_the_rows_are_painted_again_only_for_a_change_among_them(person, library):
+    tracks, repaints = person.views.table.tracks, []
+    person.search("Alpha")
+    [shown] = tracks.ids.tolist()
+    tracks.dataChanged.connect(lambda: repaints.append(True))
+    for track_id in (max(set(library.ids("")) - {shown}), shown):
+        assert not repaints
+        person.window.bridge.run(
+            Lane.DECIDE, lambda opened, _, ids=(track_id,): opened.accept(ids, [Tag(Category.MOOD, "Rainy")])
+        )
+        person.rest()
+    assert repaints and "Rainy" in person.column("Mood")[0]

@@ -103,7 +103,8 @@ class Browsing(QObject):
         table.show_ids(found, afresh)
         if not table.currentIndex().isValid():
             table.go_to(row)
-        table.viewport().update()
+        if afresh:
+            table.viewport().update()
         self.rows_changed.emit()
         self._summarise()
 

@@ -45,7 +45,7 @@ class TrackModel(QAbstractTableModel):
         self._bridge = bridge
         self._tracks: dict[int, Track] = {}
         self._asked = range(0)
-        bridge.changed.connect(self._outdate)
+        bridge.changed.connect(self._read_page)
 
     def set_ids(self, ids: Ids) -> None:
         """Rows come and go at the end, since a reset would interrupt a drag and lose the scroll position."""
@@ -59,7 +59,8 @@ class TrackModel(QAbstractTableModel):
             self.endInsertRows()
         elif new < old:
             self.endRemoveRows()
-        self._outdate()
+        self._asked = range(0)  # the next paint fetches
+        self._repaint()
 
     def row_of(self, track_id: int | None) -> int | None:
         rows = np.flatnonzero(self.ids == (track_id or -1))
@@ -72,17 +73,17 @@ class TrackModel(QAbstractTableModel):
     def fetch(self, first: int, last: int) -> None:
         if first not in self._asked or last not in self._asked:
             self._asked = range(max(0, first - _MARGIN_ROWS), last + _MARGIN_ROWS)
-            page = self.ids[self._asked.start : self._asked.stop].tolist()
+            self._read_page()
+
+    def _read_page(self) -> None:
+        """The old tracks stay up until the new ones come, so nothing blinks."""
+        if page := self.ids[self._asked.start : self._asked.stop].tolist():
             self._bridge.read(lambda library: library.tracks(page), self._fetched)
 
     def _fetched(self, tracks: list[Track]) -> None:
-        self._tracks = {track.id: track for track in tracks}
-        self._repaint()
-
-    def _outdate(self) -> None:
-        """The old tracks stay up until the next paint has fetched new ones, so nothing blinks."""
-        self._asked = range(0)
-        self._repaint()
+        before, self._tracks = self._tracks, {track.id: track for track in tracks}
+        if self._tracks != before:  # painting takes time from analysis, whose results are mostly out of sight
+            self._repaint()
 
     def _repaint(self) -> None:
         if len(self.ids):
