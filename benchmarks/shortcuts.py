@@ -33,8 +33,8 @@ def main(music: list[Path], every: int = 1) -> None:
     spec, exact, usual = plain.spec, listen(plain, songs), listen(bfloat16, songs)
     pairs = {
         "Eight clips against the whole song": (usual, listen(bfloat16, songs, whole=True)),
-        "bfloat16 against float32": (usual, exact),
-        "int8 against float32": (listen(int8, songs), exact),
+        "bfloat16 and int8 against float32": (usual, exact),
+        "float32 and int8 against float32": (listen(int8, songs), exact),
     }
     rows = []
     for name, (quick, slow) in pairs.items():

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import torch
 
 from tagger_core.errors import EarmarkError
-from tagger_core.models.packed import Bfloat16Linear, Int8Linear, Packing
+from tagger_core.models.packed import Int8Linear, Packing, int8_where_wide
 
 
 @dataclass(frozen=True)
@@ -18,13 +18,12 @@ class Device:
     """What analysis puts in place of the Swin stages' linear layers. Training doesn't."""
 
     def __str__(self) -> str:
-        numbers = "int8" if self.packing is Int8Linear else str(self.precision).removeprefix("torch.")
-        return f"{self.name}, {numbers}"
+        return f"{self.name}, {str(self.precision).removeprefix('torch.')}{' and int8' * bool(self.packing)}"
 
 
 # A second track in a CPU's batch gains no time, and in int8, where they share a scale, nudges the first.
 PLAIN_CPU = Device(torch.device("cpu"), "CPU", torch.float32, 1)
-BFLOAT16_CPU = replace(PLAIN_CPU, precision=torch.bfloat16, packing=Bfloat16Linear)
+BFLOAT16_CPU = replace(PLAIN_CPU, precision=torch.bfloat16, packing=int8_where_wide)
 INT8_CPU = replace(PLAIN_CPU, packing=Int8Linear)
 
 

@@ -157,4 +157,6 @@ def to_mono(frames: Iterable[av.AudioFrame], rate: int) -> Iterator[NDArray[np.f
 def _samples(frames: list[av.AudioFrame]) -> Iterator[NDArray[np.float32]]:
     for frame in frames:
         # Floating-point files can hold anything, and one NaN would spoil a whole clip.
-        yield np.nan_to_num(frame.to_ndarray()[0].astype(np.float32, copy=False).clip(-100, 100), copy=False)
+        samples = frame.to_ndarray()[0].astype(np.float32, copy=False).clip(-100, 100)
+        samples[np.isnan(samples)] = 0
+        yield samples

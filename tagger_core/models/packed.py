@@ -4,6 +4,7 @@ These are the operators that `torch.compile` would choose. Called directly they 
 none of torch's quantised tensors, which are deprecated.
 """
 
+from collections.abc import Callable
 from typing import Literal
 
 import torch
@@ -14,6 +15,7 @@ Activation = Literal["none", "gelu"]
 
 # Seven bits: AVX2 adds two products of a byte and a weight in 16 bits, which larger weights would overflow.
 _LARGEST_WEIGHT = 63
+_WIDE = 192
 
 
 class Bfloat16Linear(nn.Module):
@@ -29,28 +31,36 @@ class Bfloat16Linear(nn.Module):
 
 
 class Int8Linear(nn.Module):
-    """For processors that have no bfloat16. Weights are scaled row by row, and each input by its range."""
+    """Weights are scaled row by row, and each input by its range. The output has the input's type."""
 
     def __init__(self, linear: nn.Linear, activation: Activation) -> None:
         super().__init__()
-        self._scales = linear.weight.abs().amax(dim=1).clamp_min(1e-12) / _LARGEST_WEIGHT
+        weights = linear.weight.float()
+        self._scales = weights.abs().amax(dim=1).clamp_min(1e-12) / _LARGEST_WEIGHT
         self._zeros = torch.zeros(linear.out_features, dtype=torch.long)
-        weights = (linear.weight / self._scales[:, None]).round().to(torch.int8)
-        self._weights = torch.ops.onednn.qlinear_prepack(weights, None)
-        self._bias, self._activation = linear.bias, activation
+        levels = (weights / self._scales[:, None]).round().to(torch.int8)
+        self._weights = torch.ops.onednn.qlinear_prepack(levels, None)
+        self._bias, self._activation = None if linear.bias is None else linear.bias.float(), activation
 
     def forward(self, values: Tensor) -> Tensor:
         low, high = map(float, values.aminmax())
         scale = (max(high, 0) - min(low, 0)) / 254 or 1.0
         zero = -int(min(low, 0) // scale)
-        levels = torch.add(torch.tensor(zero + 0.5), values, alpha=1 / scale).to(torch.uint8)
+        # A vector, which unlike a scalar makes the sum float32: bfloat16 has too few digits for it.
+        levels = torch.add(torch.tensor([zero + 0.5]), values, alpha=1 / scale).to(torch.uint8)
         operands = (levels, scale, zero, self._weights, self._scales, self._zeros, self._bias)
-        output = (1.0, 0, torch.float32)
+        output = (1.0, 0, values.dtype)
         result: Tensor = torch.ops.onednn.qlinear_pointwise(*operands, *output, self._activation, [], "none")
         return result
 
 
-Packing = type[Bfloat16Linear] | type[Int8Linear]
+def int8_where_wide(linear: nn.Linear, activation: Activation) -> nn.Module:
+    """For a model in bfloat16. int8 is twice as fast, but a narrow layer loses that in rounding."""
+    is_wide = min(linear.in_features, linear.out_features) >= _WIDE
+    return (Int8Linear if is_wide else Bfloat16Linear)(linear, activation)
+
+
+Packing = Callable[[nn.Linear, Activation], nn.Module]
 
 
 def pack(stages: nn.Module, packing: Packing) -> None:
