@@ -11,8 +11,7 @@ from tagger_core.analysis.device import choose_device
 from tagger_core.models.network import Network, save_network
 from tagger_core.models.spec import ModelSpec
 from tagger_core.training.built_in import heads
-from tagger_core.training.built_in.codec import opus_shifts
-from tagger_core.training.built_in.distil import EPOCHS, Student, distil
+from tagger_core.training.built_in.distil import EPOCHS, RATE, Student, distil
 from tagger_core.training.built_in.excerpts import Excerpts, at_other_speeds, find_recordings, load_excerpts
 from tagger_core.training.built_in.music_head import fit_music_head
 from tagger_core.training.built_in.report import tags_page
@@ -25,7 +24,6 @@ def finish(
     student: Student,
     excerpts: Excerpts,
     embeddings: torch.Tensor,
-    data: Path,
     folder: Path,
     workspace: Workspace,
 ) -> None:
@@ -37,9 +35,7 @@ def finish(
     network = Network(ModelSpec("", "Earmark 1", tuple(SOURCES), thresholds, MAIN_GENRES))
     network.encoder = student.encoder
     music = embeddings[excerpts.where("train", music=True)]
-    songs = [data / recording.name for recording in excerpts.whole_songs("train")]
-    shifts, labeller = opus_shifts(network, songs), evidence.labeller(train)
-    network.heads = heads.train_heads(network.spec, student, labeller, music, shifts, workspace)
+    network.heads = heads.train_heads(network.spec, student, evidence.labeller(train), music, workspace)
     fit_music_head(network, excerpts, embeddings)
     spec = save_network(network, folder)
 
@@ -52,6 +48,7 @@ def build(
     data: Annotated[Path, typer.Argument(help="The training data, laid out as the model card says.")],
     output: Annotated[Path, typer.Option("--output", "-o", help="The model folder to write.")],
     epochs: Annotated[int, typer.Option(help="Epochs of distillation.")] = EPOCHS,
+    rate: Annotated[float, typer.Option(help="Its highest learning rate.")] = RATE,
     start: Annotated[Path | None, typer.Option(help="A model folder whose encoder to train further.")] = None,
     device: Annotated[str, typer.Option(help="auto, cpu, cuda or mps.")] = "auto",
 ) -> None:
@@ -59,10 +56,11 @@ def build(
     logging.getLogger("tagger_core").setLevel(logging.INFO)
     recordings = find_recordings(data)
     workspace = Workspace(choose_device(device), data / "cache")
-    student = distil(load_excerpts(data, recordings + at_other_speeds(recordings)), epochs, workspace, start)
+    shown = recordings + at_other_speeds(recordings)
+    student = distil(data, load_excerpts(data, shown), epochs, rate, workspace, start)
     excerpts = load_excerpts(data, recordings)
     embeddings = heads.embed(student, excerpts)
-    finish(student.cpu(), excerpts, embeddings, data, output, workspace)
+    finish(student.cpu(), excerpts, embeddings, output, workspace)
 
 
 if __name__ == "__main__":

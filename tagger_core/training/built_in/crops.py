@@ -41,9 +41,24 @@ def crop(log_mels: Tensor, targets: Tensor, is_music: Tensor, *, vary: bool) -> 
     log_mels = log_mels.take_along_dim(times[:, None], dim=2).float()
     cover = functional.one_hot(times // PATCH_FRAMES, PATCHES).float().unflatten(1, (2, -1)).mean(dim=2)
     levels = (log_mels.exp().mean(dim=(1, 2)).log10() - _USUAL_LEVEL).clamp_min(-3)
-    if vary:  # another master of the same song: a smooth equaliser of a few decibels
-        log_mels += functional.interpolate(0.3 * torch.randn(count, 1, 5), _FRONT_END.mels, mode="linear").mT
+    if vary:
+        log_mels += _equaliser(count)
     return Crops(compress(log_mels.exp()), cover @ targets, levels, is_music)
+
+
+def crop_pairs(log_mels: Tensor, *, vary: bool) -> Tensor:
+    """Two copies of each sound [pairs, 2, mels, frames] -> pictures of the same moments, copy by copy."""
+    start = int(torch.randint(log_mels.shape[-1] - _FRONT_END.frames, ())) if vary else 0
+    log_mels = log_mels[..., start : start + _FRONT_END.frames].float()
+    if vary:
+        log_mels = log_mels + _equaliser(len(log_mels))[:, None]
+    return compress(log_mels.flatten(0, 1).exp())
+
+
+def _equaliser(count: int) -> Tensor:
+    """Other masters of a song, as smooth curves of a few decibels: [count, mels, 1]."""
+    curves: Tensor = functional.interpolate(0.3 * torch.randn(count, 1, 5), _FRONT_END.mels, mode="linear")
+    return curves.mT
 
 
 def disguise(crops: Crops) -> Crops:

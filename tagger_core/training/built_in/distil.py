@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from statistics import fmean
 
 import timm
 import torch
@@ -16,13 +15,16 @@ from tagger_core.models.bst_classifier import SWIN_T
 from tagger_core.models.network import load_network
 from tagger_core.models.spec import Architecture, FrontEnd
 from tagger_core.training.built_in import teachers
-from tagger_core.training.built_in.crops import Crops, crop, disguise
+from tagger_core.training.built_in.codec import opus_pairs
+from tagger_core.training.built_in.crops import Crops, crop, crop_pairs, disguise
 from tagger_core.training.built_in.excerpts import Excerpts
 from tagger_core.training.loop import Figures, Lesson, Schedule, fit
 from tagger_core.training.workspace import Workspace, digest
 
 EPOCHS = 18
+RATE = 8e-4
 _BATCH = 64
+_PAIRS = 10  # in each batch, beside its crops
 _WEIGHTS = {
     "msd embedding": 1.0,
     "msd": 0.5,
@@ -35,6 +37,7 @@ _WEIGHTS = {
     "yamnet": 0.8,
 }
 _MUSIC_WEIGHT = 0.3
+_CODEC_WEIGHT = 3.0
 _FIRST_GUESS_BATCHES = 32
 _RIDGE = 50.0
 
@@ -76,18 +79,27 @@ def start_from_imagenet(encoder: BroadcastSwinEncoder) -> None:
             parameter.copy_(weights[tuple(map(slice, parameter.shape))])
 
 
-def _loss(student: Callable[..., tuple[Tensor, Tensor]], crops: Crops, device: torch.device) -> Tensor:
-    is_music = crops.is_music.to(device)
+def _distance(imitated: Tensor, targets: Tensor) -> Tensor:
+    """Between rows [crops, 3, teachers.WIDTH] -> [crops]."""
+    errors = functional.huber_loss(imitated, targets, reduction="none", delta=2.0).mean(dim=1)
+    by_teacher = [weight * errors[:, teachers.COLUMNS[name]].mean(dim=1) for name, weight in _WEIGHTS.items()]
+    return torch.stack(by_teacher).sum(dim=0)
+
+
+def losses(
+    student: Callable[..., tuple[Tensor, Tensor]], crops: Crops, pairs: Tensor, device: torch.device
+) -> tuple[Tensor, Tensor]:
+    """How far it is from the teachers on `crops`, and from itself on the two pictures of each of `pairs`."""
+    count, is_music = len(crops.pictures), crops.is_music.to(device)
     targets = torch.cat([crops.targets, crops.targets.mean(dim=1, keepdim=True)], dim=1).to(device)
+    pictures, levels = torch.cat([crops.pictures, pairs]), functional.pad(crops.levels, (0, len(pairs)))
     with torch.autocast(device.type, torch.bfloat16):
-        imitated, music_logit = student(crops.pictures.to(device), crops.levels.to(device))
-    errors = functional.huber_loss(imitated.float(), targets, reduction="none", delta=2.0).mean(dim=1)
-    imitation = torch.stack(
-        [weight * errors[:, teachers.COLUMNS[name]].mean(dim=1) for name, weight in _WEIGHTS.items()]
-    ).sum(dim=0)
-    recognition = functional.binary_cross_entropy_with_logits(music_logit.float(), is_music)
+        imitated, music_logit = student(pictures.to(device), levels.to(device))
+    imitated, paired = imitated.float().tensor_split([count])
     # The teachers have little to say of speech and noise.
-    return (imitation * (0.1 + 0.9 * is_music)).mean() + _MUSIC_WEIGHT * recognition
+    imitation = (_distance(imitated, targets) * (0.1 + 0.9 * is_music)).mean()
+    recognition = functional.binary_cross_entropy_with_logits(music_logit[:count].float(), is_music)
+    return imitation + _MUSIC_WEIGHT * recognition, _distance(paired[::2], paired[1::2]).mean()
 
 
 def _optimisers(student: nn.Module, rate: float) -> list[torch.optim.Optimizer]:
@@ -119,40 +131,61 @@ def guess_first(student: Student, batches: Iterable[Crops]) -> None:
     student.imitate.bias.copy_(torch.from_numpy(fitted.intercept_))
 
 
-def _lesson(student: Student, excerpts: Excerpts, device: torch.device) -> Lesson:
-    recordings = excerpts.recordings
-    seen = excerpts.taught[excerpts.where("train", music=True)].flatten(0, 1)
-    targets = (excerpts.taught - seen.mean(dim=0)) / seen.std(dim=0).clamp_min(0.2)
-    is_music = torch.tensor([float(r.is_music) for r in recordings])[excerpts.owner]
-    deck = excerpts.where("train")
-    compiled = torch.compile(student, dynamic=False)
+class _Material:
+    """What the student is shown."""
 
-    def crops(rows: Tensor, *, vary: bool) -> Crops:
-        return crop(excerpts.log_mels[rows], targets[rows], is_music[rows], vary=vary)
+    def __init__(self, data: Path, excerpts: Excerpts) -> None:
+        self.excerpts = excerpts
+        seen = excerpts.taught[excerpts.where("train", music=True)].flatten(0, 1)
+        self._targets = (excerpts.taught - seen.mean(dim=0)) / seen.std(dim=0).clamp_min(0.2)
+        self._is_music = torch.tensor([float(r.is_music) for r in excerpts.recordings])[excerpts.owner]
+        self.deck = excerpts.where("train")
+        self.pairs = {split: opus_pairs(data, excerpts, split) for split in ("train", "valid")}
+
+    def crops(self, rows: Tensor, *, vary: bool) -> Crops:
+        return crop(self.excerpts.log_mels[rows], self._targets[rows], self._is_music[rows], vary=vary)
+
+
+def _lesson(student: Student, material: _Material, device: torch.device) -> Lesson:
+    deck, compiled = material.deck, torch.compile(student, dynamic=False)
 
     def loss(rows: Tensor, _: int) -> Tensor:
-        return _loss(compiled, disguise(crops(deck[rows], vary=True)), device)
+        pairs = material.pairs["train"][torch.randint(len(material.pairs["train"]), (_PAIRS,))]
+        crops = disguise(material.crops(deck[rows], vary=True))
+        imitation, codec = losses(compiled, crops, crop_pairs(pairs, vary=True), device)
+        return imitation + _CODEC_WEIGHT * codec
 
     def examine() -> Figures:
-        batches = excerpts.where("valid", music=True).tensor_split(8)
-        return {"valid loss": fmean(_loss(student, crops(b, vary=False), device).item() for b in batches)}
+        batches = (material.excerpts.where("valid", music=True), material.pairs["valid"])
+        measured = [
+            losses(student, material.crops(rows, vary=False), crop_pairs(pairs, vary=False), device)
+            for rows, pairs in zip(*(each.tensor_split(8) for each in batches), strict=True)
+        ]
+        return dict(zip(("valid loss", "Opus gap"), torch.tensor(measured).mean(dim=0).tolist(), strict=True))
 
-    first = deck[torch.randperm(len(deck))].split(_BATCH)[:_FIRST_GUESS_BATCHES]
-    guess_first(student, (crops(rows, vary=True) for rows in first))
+    def merit(figures: Figures) -> float:
+        return -figures["valid loss"] - _CODEC_WEIGHT * figures["Opus gap"]
+
     size = len(deck) - len(deck) % _BATCH  # a short batch would be compiled anew
     start = [parameter.sum().item() for parameter in student.encoder.parameters()]
-    identity = digest(Architecture(), _WEIGHTS, start, [recording.digest for recording in recordings])
-    return Lesson("Distilling", identity, size, loss, examine, lambda f: -f["valid loss"], _optimisers)
+    recordings = [recording.digest for recording in material.excerpts.recordings]
+    identity = digest(Architecture(), _WEIGHTS, _CODEC_WEIGHT, start, recordings)
+    return Lesson("Distilling", identity, size, loss, examine, merit, _optimisers)
 
 
-def distil(excerpts: Excerpts, epochs: int, workspace: Workspace, start: Path | None = None) -> Student:
+def distil(
+    data: Path, excerpts: Excerpts, epochs: int, rate: float, workspace: Workspace, start: Path | None = None
+) -> Student:
     """The encoder begins as that of the model folder `start`, or else as ImageNet's."""
+    material, device = _Material(data, excerpts), workspace.device.device
     torch.manual_seed(0)
-    student = Student().to(workspace.device.device)
+    student = Student().to(device)
     if start:
         student.encoder.load_state_dict(load_network(start).encoder.state_dict())
     else:
         start_from_imagenet(student.encoder)
-    schedule = Schedule(epochs, _BATCH, 8e-4, warm_up=50, cooling=epochs, longest_gradient=1.0)
-    fit(student, _lesson(student, excerpts, workspace.device.device), schedule, workspace)
+    first = material.deck[torch.randperm(len(material.deck))].split(_BATCH)[:_FIRST_GUESS_BATCHES]
+    guess_first(student, (material.crops(rows, vary=True) for rows in first))
+    schedule = Schedule(epochs, _BATCH, rate, warm_up=50, cooling=epochs, longest_gradient=1.0)
+    fit(student, _lesson(student, material, device), schedule, workspace)
     return student

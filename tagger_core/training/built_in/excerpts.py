@@ -157,14 +157,22 @@ def _cut(data: Path, recording: Recording) -> Iterator[Samples]:
             yield np.resize(audio[start : start + _LENGTH], _LENGTH)
 
 
+def log_mels_of(samples: Samples) -> Tensor:
+    """[..., samples] -> [..., mels, frames], as they are cached."""
+    power: Tensor = mel_power(_FRONT_END)(torch.from_numpy(samples))
+    return power.clamp_min(1e-12).log().half().contiguous()
+
+
 _teachers = cache(Teachers)
 
 
 def _make(data: Path, recording: Recording) -> None:
-    excerpts = torch.from_numpy(np.stack(list(_cut(data, recording))))
+    excerpts = np.stack(list(_cut(data, recording)))
     tensors = {
-        "log_mels": mel_power(_FRONT_END)(excerpts).clamp_min(1e-12).log().half().contiguous(),
-        "taught": torch.stack([_teachers(data / "teachers")(excerpt) for excerpt in excerpts]),
+        "log_mels": log_mels_of(excerpts),
+        "taught": torch.stack(
+            [_teachers(data / "teachers")(excerpt) for excerpt in torch.from_numpy(excerpts)]
+        ),
     }
     with whole_or_not_at_all(recording.cache_file(data)) as file:
         save_file(tensors, file)

@@ -14,19 +14,17 @@ from tagger_core.models.spec import FrontEnd, ModelSpec
 from tagger_core.training.built_in.distil import Student
 from tagger_core.training.built_in.excerpts import FRAMES, Excerpts, Recording
 from tagger_core.training.built_in.labeller import Labeller
-from tagger_core.training.built_in.labels import main_genre_candidates, tag_labels
-from tagger_core.training.built_in.vocabulary import MAIN_GENRES, SOURCES, Source
+from tagger_core.training.built_in.labels import main_genre_candidates, mood_candidates, tag_labels
+from tagger_core.training.built_in.vocabulary import MAIN_GENRES, MOOD_CHOICES, SOURCES, Source
 from tagger_core.training.calibration import best_threshold
 from tagger_core.training.loop import Lesson, Schedule, fit
 from tagger_core.training.workspace import Workspace, digest
 
 _CROPS = 5  # enough to cover an excerpt
 _SCHEDULE = Schedule(epochs=30, batch=64, rate=2e-3, warm_up=200, cooling=25)
-_SHIFT = 1.5
 _MODEL_THRESHOLD = 0.5
-# One of these four fits most music, and a near miss is a neighbour. So they go as low as keeps the opposite
-# mood under one clip in 25 in cross-validation.
-_QUADRANTS = ("Happy", "Aggressive", "Sad", "Calm")
+# One of 4Q's moods fits most music, and a near miss is a neighbour. So their threshold is low, but keeps the
+# opposite mood under one clip in 25 in cross-validation.
 _QUADRANT_THRESHOLD = 0.3
 
 
@@ -38,12 +36,14 @@ class Evidence:
     heard: Tensor  # the student's imitation of the teachers
     tags: Tensor
     candidates: Tensor
+    moods: list[Tensor]
 
     def rows(self, split: str) -> Tensor:
         return torch.tensor([recording.split == split for recording in self.recordings]).nonzero()[:, 0]
 
     def labeller(self, rows: Tensor) -> Labeller:
-        return Labeller(self.heard[rows], self.tags[rows], self.candidates[rows])
+        moods = [table[rows] for table in self.moods]
+        return Labeller(self.heard[rows], self.tags[rows], self.candidates[rows], moods)
 
 
 @torch.no_grad()
@@ -70,7 +70,9 @@ def gather_evidence(student: Student, excerpts: Excerpts, embeddings: Tensor) ->
     taught = by_recording(excerpts, excerpts.taught.mean(dim=1))[music]
     heard = student.imitate(by_recording(excerpts, embeddings.mean(dim=1))[music])
     tags = tag_labels(recordings, taught)
-    return Evidence(recordings, heard, tags, main_genre_candidates(recordings, tags))
+    return Evidence(
+        recordings, heard, tags, main_genre_candidates(recordings, tags), mood_candidates(recordings, tags)
+    )
 
 
 def cross_validate(evidence: Evidence) -> tuple[Tensor, Tensor]:
@@ -85,7 +87,7 @@ def cross_validate(evidence: Evidence) -> tuple[Tensor, Tensor]:
 
 def choose_thresholds(probabilities: Tensor, tags: Tensor) -> tuple[float, ...]:
     def choose(scores: Tensor, truth: Tensor, source: Source) -> float:
-        if source.name in _QUADRANTS:
+        if source.name in MOOD_CHOICES["4q"]:
             return _QUADRANT_THRESHOLD
         return _MODEL_THRESHOLD if source.share else best_threshold(scores, truth)
 
@@ -97,13 +99,9 @@ def train_heads(
     student: Student,
     labeller: Labeller,
     embeddings: Tensor,
-    shifts: Tensor,
     workspace: Workspace,
 ) -> Heads:
-    """Fit the mean over a track's clips, which is what people see, to the labeller's view of that track.
-
-    `shifts` [songs, crops, embedding] are changes that must not sway the heads.
-    """
+    """Fit the mean over a track's clips, which is what people see, to the labeller's view of that track."""
     torch.manual_seed(0)
     heads = Heads(spec)
 
@@ -117,14 +115,12 @@ def train_heads(
         mix = 0.3 * torch.randn(len(rows), 1, 1)
         clips = (first + mix * (second - first)) / ((1 - mix) ** 2 + mix**2).sqrt().clamp_min(1)
         tags, main_genre = label(clips)
-        shifted = shifts[torch.randint_like(rows, len(shifts))][:, torch.arange(_CROPS) % shifts.shape[1]]
-        clips = clips + _SHIFT * torch.randn(len(rows), 1, 1) * shifted
         scores = heads(clips.flatten(0, 1)).unflatten(0, (len(rows), -1)).mean(dim=1)
         total = binary_cross_entropy(scores[:, : len(spec.tags)].clamp(0, 1), tags, reduction="sum")
         total -= (main_genre * scores[:, spec.main_genre_columns].clamp_min(1e-9).log()).sum()
         return total / len(rows)
 
-    identity = digest(spec.tags, _SHIFT, [labels.tolist() for labels in label(embeddings)])
+    identity = digest(spec.tags, [labels.tolist() for labels in label(embeddings)])
     lesson = Lesson("Training the heads", identity, len(embeddings), loss, dict, lambda _: 0)
     fit(heads, lesson, _SCHEDULE, workspace)
     return heads.requires_grad_(False)

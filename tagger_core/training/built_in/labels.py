@@ -8,9 +8,15 @@ from tagger_core.training.built_in import teachers
 from tagger_core.training.built_in.corpus import LabelledClip
 from tagger_core.training.built_in.excerpts import Recording
 from tagger_core.training.built_in.teacher_tags import columns_of
-from tagger_core.training.built_in.vocabulary import MAIN_GENRES, POP_ROCK, SOURCES
+from tagger_core.training.built_in.vocabulary import MAIN_GENRES, MOOD_CHOICES, POP_ROCK, SOURCES
 
-MAIN_GENRE_TAGS = [list(SOURCES).index(Tag(Category.GENRE, name)) for name in MAIN_GENRES]
+
+def _columns(category: Category, names: tuple[str, ...]) -> list[int]:
+    return [list(SOURCES).index(Tag(category, name)) for name in names]
+
+
+MAIN_GENRE_TAGS = _columns(Category.GENRE, MAIN_GENRES)
+MOOD_CHOICE_TAGS = [_columns(Category.MOOD, names) for names in MOOD_CHOICES.values()]
 # GTZAN names a clip's own genre, 4Q those of its album, a caption any in passing, and Emotify one of four.
 _GENRE_WEIGHTS = {"gtzan": 1.0, "4q": 0.5, "musiccaps": 0.2, "emotify": 0.1, "mirex": 0.0}
 _POP_ROCK_WEIGHT = 0.15  # 4Q puts that label on much country, blues and disco too
@@ -42,6 +48,17 @@ def tag_labels(recordings: list[Recording], taught: Tensor) -> Tensor:
         if source.opposite:
             columns[tag][is_train & is_song & (columns[Tag(tag.category, source.opposite)] == 1)] = 0
     return torch.stack(list(columns.values()), dim=1)
+
+
+def mood_candidates(recordings: list[Recording], tags: Tensor) -> list[Tensor]:
+    """For each of `MOOD_CHOICES`, [recordings, its moods]: a weight where that may be the one, else zero."""
+    is_song = torch.tensor([[recording.clip is None] for recording in recordings])
+    tables = []
+    for dataset, columns in zip(MOOD_CHOICES, MOOD_CHOICE_TAGS, strict=True):
+        chose = torch.tensor([[r.clip is not None and r.clip.dataset == dataset] for r in recordings])
+        ruled_out = tags[:, columns] == 0
+        tables.append((~ruled_out & (chose | is_song & ruled_out.any(dim=1, keepdim=True))).float())
+    return tables
 
 
 def main_genre_candidates(recordings: list[Recording], tags: Tensor) -> Tensor:

@@ -183,6 +183,11 @@ SOURCES = {
     )
     for source in sources
 }
+# These data sets give each clip just one of their moods.
+MOOD_CHOICES = {
+    "4q": ("Happy", "Aggressive", "Sad", "Calm"),
+    "mirex": ("Energetic", "Happy", "Wistful", "Playful", "Aggressive"),
+}
 MAIN_GENRES = (
     *("Blues", "Classical", "Country", "Disco", "Electronic", "Folk", "Hip-Hop", "Jazz", "Latin", "Metal"),
     *("New Age", "Pop", "R&B", "Reggae", "Rock", "Soundtrack", "World"),
