@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from sqlalchemy import ColumnElement, Connection, Select, func, select
 
-from tagger_core.library import models, similarity
+from tagger_core.library import models, orders, similarity
 from tagger_core.library.arrays import Numbers, among, columns, unpack
 from tagger_core.library.query import flags
 from tagger_core.library.query.parser import parse
@@ -15,24 +15,7 @@ from tagger_core.library.query.sql import WITH_SCORES, Evidence, Query
 from tagger_core.library.recipe import Picked, Recipe
 from tagger_core.library.records import CARRIED, IN_FILE, Sort, TagState
 from tagger_core.library.schema import tracks
-from tagger_core.query_tree import Like, Node, Text, TextField, terms, wanted_terms
-
-_FEW = 5000
-# Each is an index, but for the status, which has few values.
-_KEYS: dict[Sort, tuple[ColumnElement[Any], ...]] = {
-    Sort.PATH: (tracks.c.words,),
-    Sort.TITLE: (tracks.c.title_key,),
-    Sort.ARTIST: (tracks.c.artist_key, tracks.c.album_key, tracks.c.track_number),
-    Sort.ALBUM: (tracks.c.album_key, tracks.c.track_number),
-    Sort.YEAR: (tracks.c.year,),
-    Sort.DURATION: (tracks.c.duration,),
-    Sort.ADDED: (),
-    Sort.STATUS: (flags.STATUS,),
-    Sort.GENRE: (tracks.c.genre_key,),
-    Sort.INSTRUMENT: (tracks.c.instrument_key,),
-    Sort.MOOD: (tracks.c.mood_key,),
-    Sort.CONFIDENCE: (tracks.c.best_score,),
-}
+from tagger_core.query_tree import And, Like, Node, Text, TextField, terms, wanted_terms
 
 
 def natural_order(query: str) -> Sort:
@@ -57,10 +40,12 @@ def sorted_ids(db: Connection, recipe: Recipe, *conditions: ColumnElement[bool])
         ids = ids[:: -1 if recipe.descending else 1]
     elif score is not None:
         ids = _by_score(db, matches, score, recipe.descending)
-    elif not conditions and _one_index_serves(query.tree, recipe.order):
-        [ids] = columns(db, _ordered(matches, recipe.order, recipe.descending))
+    elif not conditions and query.tree == And(()):
+        ids = orders.of_all(db, recipe.order, recipe.descending)
+    elif not conditions and recipe.order is Sort.PATH and _is_only_words(query.tree):
+        [ids] = columns(db, orders.ordered(matches, recipe.order, recipe.descending))
     else:
-        ids = _in_order(db, columns(db, matches)[0], recipe.order, recipe.descending)
+        ids = orders.of_some(db, columns(db, matches)[0], recipe.order, recipe.descending)
     in_order: list[int] = ids.tolist()
     return in_order
 
@@ -106,27 +91,9 @@ def _fitting(db: Connection, ids: list[int], seconds: float) -> list[int]:
     return ids
 
 
-def _one_index_serves(tree: Node, order: Sort) -> bool:
-    """Whether the order's index has all that the query reads. That of the paths has the words too."""
-    return all(
-        order is Sort.PATH and isinstance(term, Text) and term.field in (None, TextField.PATH)
-        for term, _ in terms(tree)
-    )
-
-
-def _ordered(rows: Select[Any], order: Sort, descending: bool) -> Select[Any]:
-    falling = descending != (order is Sort.CONFIDENCE)
-    first, *rest = (key.desc() if falling else key.asc() for key in (*_KEYS[order], tracks.c.id))
-    return rows.order_by(first.nulls_last(), *rest)
-
-
-def _in_order(db: Connection, found: Numbers, order: Sort, descending: bool) -> Numbers:
-    ordered = _ordered(select(tracks.c.id), order, descending)
-    if len(found) < _FEW:
-        return columns(db, ordered.where(among(tracks.c.id, found.tolist())))[0]
-    # Reading a whole index beats sorting, and beats hopping between it and the table as SQLite would.
-    [ids] = columns(db, ordered)
-    return ids[np.isin(ids, found)]
+def _is_only_words(tree: Node) -> bool:
+    """Then the index of the paths has all that the query reads."""
+    return all(isinstance(term, Text) and term.field in (None, TextField.PATH) for term, _ in terms(tree))
 
 
 def _by_score(db: Connection, matches: Select[Any], score: ColumnElement[Any], lowest_first: bool) -> Numbers:

@@ -104,6 +104,10 @@ tracks = Table(
     sqlite_autoincrement=True,
 )
 
+# One row. Triggers change it when a track comes or goes, or gets other words, names or a year; see orders.py.
+# A migration that rebuilds `tracks` drops them, and has to make them again.
+filing = Table("filing", metadata, Column("stamp", Integer, nullable=False))
+
 # Files with an audio suffix that proved to be videos, so that a rescan needn't open them.
 videos = Table(
     "videos",

@@ -210,7 +210,7 @@ def test_many_matches_come_in_the_same_order_as_few(library, monkeypatch):
         return [library.ids("-artist:davis", sort, back) for sort in Sort for back in (False, True)]
 
     few = orders()
-    monkeypatch.setattr("tagger_core.library.picking._FEW", 0)
+    monkeypatch.setattr("tagger_core.library.orders._FEW", 0)
     assert orders() == few
 
 

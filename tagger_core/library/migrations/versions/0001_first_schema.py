@@ -212,3 +212,12 @@ def upgrade() -> None:
         sqlite_with_rowid=False,
     )
     op.create_index("ix_track_tags_tag", "track_tags", ["tag_id", "state"], unique=False)
+    op.create_table("filing", sa.Column("stamp", sa.Integer(), nullable=False))
+    op.execute("INSERT INTO filing VALUES (0)")
+    restamp = "BEGIN UPDATE filing SET stamp = random(); END"
+    for name, event in (
+        ("added", "INSERT"),
+        ("forgotten", "DELETE"),
+        ("refiled", "UPDATE OF words, title_key, artist_key, album_key, track_number, year"),
+    ):
+        op.execute(f"CREATE TRIGGER track_{name} AFTER {event} ON tracks {restamp}")
