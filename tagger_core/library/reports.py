@@ -45,6 +45,16 @@ class ScanReport:
 
 
 @dataclass(frozen=True, slots=True)
+class Noticed:
+    """What a watcher saw."""
+
+    paths: tuple[Path, ...]
+    """Files and folders that are new, changed or gone, for `Library.refresh`."""
+    failures: tuple[FileError, ...]
+    """Folders that can't be watched. Each is told of once."""
+
+
+@dataclass(frozen=True, slots=True)
 class Outcome:
     """One committed result of analysis."""
 

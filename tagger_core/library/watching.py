@@ -4,8 +4,6 @@ import errno
 import os
 import threading
 from collections import Counter
-from dataclasses import dataclass
-from pathlib import Path
 from time import monotonic
 from typing import Self
 
@@ -17,6 +15,7 @@ from tagger_core.audio.files import AUDIO_SUFFIXES
 from tagger_core.errors import FileError
 from tagger_core.library import paths, rules
 from tagger_core.library.database import Database
+from tagger_core.library.reports import Noticed
 
 # How long a copy may stall with its file open. Only Linux tells of opening and closing.
 _PATIENCE_SECONDS = 120
@@ -28,14 +27,6 @@ _RELEASES = (
     events.FileMovedEvent,
 )
 _TOO_MANY = "the system's limit on watched folders is reached; raise fs.inotify.max_user_watches"
-
-
-@dataclass(frozen=True, slots=True)
-class Noticed:
-    paths: tuple[Path, ...]
-    """Files and folders that are new, changed or gone, for `Library.refresh`."""
-    failures: tuple[FileError, ...]
-    """Folders that can't be watched. Each is told of once."""
 
 
 class Watcher:

@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 
 from PySide6.QtCore import QDeadlineTimer, QObject, Qt, QThread, QTimer, Signal
 
+from earmark.gui.helper import StoppedError
 from earmark.gui.logs import explain
 from tagger_core.library import Job, Library, Progress
 
@@ -22,6 +23,7 @@ _POLL_SECONDS = 0.4
 _BUSY_POLL_SECONDS = 0.8  # after a poll that found a change
 _RETRY_MS = 5000
 _PROGRESS_SECONDS = 0.1
+_GARBAGE_LIMITS = (2000, 10, 10)  # little and often: freeing 50,000 objects stalls the window for 100 ms
 _STACK_BYTES = 16 << 20  # macOS gives a thread 512 KB, too little to import torch
 
 
@@ -189,7 +191,8 @@ class Bridge(QObject):
             receiver(value)
 
     def _report(self, error: Exception) -> None:
-        self.failed.emit(explain(error))
+        if not isinstance(error, StoppedError):  # the window is closing
+            self.failed.emit(explain(error))
 
     def _throttled(self, receiver: Callable[[Progress], object]) -> Callable[[Progress], None]:
         due = 0.0
@@ -219,6 +222,6 @@ class Bridge(QObject):
 
 
 def _collect_garbage() -> None:
-    due = [count > limit for count, limit in zip(gc.get_count(), gc.get_threshold(), strict=True)]
+    due = [count > limit for count, limit in zip(gc.get_count(), _GARBAGE_LIMITS, strict=True)]
     if due[0]:
         gc.collect(2 if due[2] else 1 if due[1] else 0)

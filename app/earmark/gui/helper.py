@@ -1,7 +1,7 @@
 """A process that works for the window. It imports this module, so Qt stays out of it.
 
 A thread isn't enough for the model, since loading torch holds the GIL for a third of a second at a time, nor
-for decoding, which can crash and can't be interrupted.
+for scanning, which holds it nearly all the time, nor for decoding, which can crash and can't be interrupted.
 """
 
 import os
@@ -10,16 +10,19 @@ import threading
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
-from multiprocessing import get_context, parent_process
+from functools import partial
+from multiprocessing import get_context
+from queue import SimpleQueue
 from typing import Any, TypeVar
 
 from earmark.gui.logs import start_logging
 from earmark.process import prepare
 from tagger_core.errors import EarmarkError
+from tagger_core.job import Job
 
 T = TypeVar("T")
-Report = Callable[[Any], bool]
-"""Tells the window how the work goes, and answers whether to stop."""
+_CANCEL = "cancel"
+_CANCEL_SECONDS = 0.05
 
 
 class StoppedError(Exception):
@@ -35,20 +38,19 @@ class Helper:
         self._running: tuple[Any, Any] | None = None
         self._busy = self._closed = False
 
-    def call(self, function: Callable[..., T], *arguments: object, report: Report | None = None) -> T:
-        """Pickle must find `function` by name. It gets `report`, if any, as its last argument."""
+    def start(self, warm_up: Callable[[], object]) -> None:
+        """Get ready for a call. A process that has to be started runs `warm_up` first."""
         with self._lock:
-            if self._closed:
-                raise StoppedError
-            # The system may have ended an idle one, as it does when memory is short.
-            if not (self._running and self._running[0].is_alive()):
-                self._running = _start()
-            running, self._busy = self._running, True
+            self._started(warm_up)
+
+    def call(self, function: Callable[..., T], *arguments: object, job: Job | None = None) -> T:
+        """Pickle must find `function` by name. Its last argument stands in for `job`, if there is one."""
+        with self._lock:
+            running, self._busy = self._started(), True
         _, pipe = running
         try:
-            pipe.send((function, arguments, report is not None))
-            while (message := pipe.recv())[0] == "report" and report:
-                pipe.send(report(message[1]))
+            pipe.send((function, arguments, job is not None))
+            message = _answer(pipe, job) if job else pipe.recv()
         except (EOFError, OSError):
             if self._running is not running:
                 raise StoppedError from None
@@ -72,35 +74,56 @@ class Helper:
             self._closed = True
             self._kill()
 
+    def _started(self, warm_up: Callable[[], object] | None = None) -> tuple[Any, Any]:
+        if self._closed:
+            raise StoppedError
+        # The system may have ended an idle one, as it does when memory is short.
+        if not (self._running and self._running[0].is_alive()):
+            self._running = _start(warm_up)
+        return self._running
+
     def _kill(self) -> None:
         running, self._running = self._running, None
         if running:
             running[0].kill()
 
 
-def _start() -> tuple[Any, Any]:
+def _start(warm_up: Callable[[], object] | None) -> tuple[Any, Any]:
     context = get_context("spawn")
     ours, theirs = context.Pipe()
     with theirs:
-        process = context.Process(target=_serve, args=(theirs,), daemon=True)
+        process = context.Process(target=_serve, args=(theirs, warm_up), daemon=True)
         process.start()
     return process, ours
 
 
-def _serve(pipe: Any) -> None:
-    def report(value: object) -> bool:
-        pipe.send(("report", value))
-        return bool(pipe.recv())
+def _answer(pipe: Any, job: Job) -> tuple[str, Any]:
+    """Meanwhile progress goes to `job`, and its cancelling to the process."""
+    told = False
+    while True:
+        if job.cancelled and not told:
+            pipe.send(_CANCEL)
+            told = True
+        if pipe.poll(_CANCEL_SECONDS):
+            kind, value = pipe.recv()
+            if kind != "progress":
+                return kind, value
+            job.report(value.stage, value.done, value.total)
 
+
+def _serve(pipe: Any, warm_up: Callable[[], object] | None) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is the window's to handle
-    threading.Thread(target=_end_with_the_window, daemon=True).start()
     prepare()
     start_logging()
-    with suppress(EOFError, OSError):
+    calls: SimpleQueue[Callable[[], object]] = SimpleQueue()
+    threading.Thread(target=_listen, args=(pipe, calls), daemon=True).start()
+    if warm_up:
+        with suppress(Exception):  # the call that needs it will fail in the same way, and say so
+            warm_up()
+    with suppress(OSError):
         while True:
-            function, arguments, reports = pipe.recv()
             try:
-                message = "result", function(*arguments, *[report] * reports)
+                message = "result", calls.get()()
             except EarmarkError as error:
                 message = "error", error
             except Exception:  # as text, since unpickling it might import torch
@@ -108,8 +131,16 @@ def _serve(pipe: Any) -> None:
             pipe.send(message)
 
 
-def _end_with_the_window() -> None:
-    """Nothing ends a daemon process whose parent is killed, and a busy one doesn't look at its pipe."""
-    if window := parent_process():
-        window.join()
+def _listen(pipe: Any, calls: SimpleQueue[Callable[[], object]]) -> None:
+    """In a thread of its own, so that a busy process hears of a cancelling and of the window's end."""
+    job = Job()
+    try:
+        while True:
+            if (request := pipe.recv()) == _CANCEL:
+                job.cancel()
+            else:
+                function, arguments, takes_job = request
+                job = Job(lambda progress: pipe.send(("progress", progress)))
+                calls.put(partial(function, *arguments, *[job] * takes_job))
+    finally:
         os._exit(1)

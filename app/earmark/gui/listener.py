@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,11 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 import tagger_core
-from earmark.gui.helper import Helper, Report
+from earmark.gui.helper import Helper
 from earmark.gui.text import CATEGORIES
 from earmark.process import give_way
 from tagger_core.errors import FileError
-from tagger_core.library import CARRIED, Job, Library, Progress, Track
+from tagger_core.library import CARRIED, Job, Library, Track
 
 if TYPE_CHECKING:
     from tagger_core import Analyser
@@ -37,19 +37,19 @@ class Listener:
         self._helper = Helper("model")
         self._is_loaded = False
 
+    def get_ready(self) -> None:
+        """Start loading the model, and don't wait for it."""
+        self._helper.start(partial(_loaded, *self._choice))
+
     def analyse(self, library: Library, job: Job) -> tuple[list[FileError], int]:
         """The errors, and how many tracks still wait."""
-
-        def report(progress: Progress) -> bool:
-            self._is_loaded = True
-            job.report(progress.stage, progress.done, progress.total)
-            return job.cancelled
-
         if job.cancelled or not library.pending():
             return [], 0
         if not self._is_loaded:
             job.report("Loading the model", 0, None)
-        return self._helper.call(_analyse, *self._choice, library.path, report=report), library.pending()
+        errors = self._helper.call(_analyse, *self._choice, library.path, job=job)
+        self._is_loaded = True
+        return errors, library.pending()
 
     def timeline(self, library: Library, track: Track) -> Heard:
         return self._helper.call(_timeline, *self._choice, library.path, track)
@@ -65,8 +65,7 @@ def _loaded(model: Path | None, device: str) -> "Analyser":
     return tagger_core.Analyser(model, device)
 
 
-def _analyse(model: Path | None, device: str, library_path: Path, report: Report) -> list[FileError]:
-    job: Job = Job(lambda progress: job.cancel() if report(progress) else None)
+def _analyse(model: Path | None, device: str, library_path: Path, job: Job) -> list[FileError]:
     with Library(library_path) as library:
         return [outcome.error for outcome in library.analyse(_loaded(model, device), job) if outcome.error]
 

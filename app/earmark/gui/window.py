@@ -24,6 +24,7 @@ from earmark.gui.dialogs.help import open_log, show_about, show_search_help
 from earmark.gui.dialogs.model import ModelChoice
 from earmark.gui.dialogs.settings import SettingsDialog, StrictnessDialog
 from earmark.gui.drops import paths_in
+from earmark.gui.scanner import Scanner
 from earmark.gui.theme import CHOICES, Theme
 from earmark.gui.views import Views
 
@@ -54,8 +55,9 @@ class Window(QMainWindow):
         self.analysing = Analysing(bridge, views, self.browsing, changes, choice.model, choice.device)
         choice.changed.connect(self.analysing.use)
         choice.changed.connect(lambda: self.analysing.offer_new_model(self._preferences))
-        self.folders = Folders(bridge, views, self.analysing, changes)
-        self.watching = Watching(bridge, views, self.folders)
+        self._scanner = Scanner()
+        self.folders = Folders(bridge, views, self._scanner, self.analysing, changes)
+        self.watching = Watching(bridge, views, self._scanner, self.folders)
         self.learning = Learning(bridge, views, changes)
         self.mapping = Mapping(bridge, views, self.browsing)
         self.output = Output(bridge, views, self.browsing, changes, self._preferences)
@@ -87,7 +89,7 @@ class Window(QMainWindow):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.analysing.close()
-        self.watching.close()
+        self._scanner.close()
         self.views.sound.shut_down()
         self.views.save(self._preferences)
         self._preferences.sync()

@@ -1,3 +1,5 @@
+import multiprocessing
+
 import mutagen
 from PySide6.QtCore import Qt
 
@@ -86,3 +88,12 @@ def test_a_scan_that_closing_cut_short_is_finished_at_the_next_start(music, song
     person.keep_from_analysing()
     person.rest()
     assert person.count("All tracks") == 304
+
+
+def test_scanning_goes_on_after_the_system_has_ended_its_process(person, music):
+    for process in multiprocessing.active_children():
+        process.kill()
+        process.join()
+    (music / "loud/4.flac").unlink()
+    person.press("F5")
+    assert person.count("Missing") == 1

@@ -7,11 +7,13 @@ import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from functools import partial
 
 import pytest
 
 import decoders
 from earmark.gui.helper import Helper, StoppedError
+from tagger_core.job import Job, Progress
 
 KILLED_AT_WORK = """
 import os, sys, threading, time
@@ -61,3 +63,22 @@ def test_a_busy_helper_ends_when_the_window_is_killed(tmp_path):
         timeout=60,
         check=True,
     )
+
+
+def test_progress_comes_back_and_cancelling_reaches_only_its_own_call(helper):
+    seen = []
+    job = Job(lambda progress: (seen.append(progress), job.cancel()))
+    assert helper.call(decoders.work_until_cancelled, job=job) == "cancelled"
+    assert seen == [Progress("Working", 1, None)]
+    assert helper.call(decoders.is_cancelled_soon, job=Job()) is False
+
+
+def test_a_warm_up_comes_before_the_first_call_and_only_once(helper, tmp_path):
+    helper.start(partial(os.chdir, tmp_path))
+    helper.start(partial(os.chdir, tmp_path.parent))
+    assert helper.call(os.getcwd) == str(tmp_path)
+
+
+def test_a_warm_up_that_fails_leaves_the_helper_usable(helper, tmp_path):
+    helper.start(partial(os.chdir, tmp_path / "nowhere"))
+    assert helper.call(abs, -7) == 7

@@ -66,6 +66,12 @@ class Analysing(QObject):
                 Lane.LISTEN, self._listener.analyse, self._ended, self._failed, self._advance
             )
 
+    def expect_music(self) -> None:
+        """The model takes longer to load than a folder to choose or to scan."""
+        if not self._held:
+            listener = self._listener
+            self._bridge.run(Lane.LISTEN, lambda *_: listener.get_ready(), failed=lambda _: None)
+
     def use(self, model: Path | None, device: str) -> None:
         """Go on with another model or device. A stop may have been the old one's fault, so it is lifted."""
         if self._job:

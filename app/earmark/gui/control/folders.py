@@ -11,8 +11,10 @@ from PySide6.QtWidgets import QFileDialog
 from earmark.gui.bridge import Bridge, Lane
 from earmark.gui.control.analysing import Analysing
 from earmark.gui.control.changes import Changes
+from earmark.gui.helper import StoppedError
 from earmark.gui.logs import log
 from earmark.gui.overview import Entry
+from earmark.gui.scanner import Scanner
 from earmark.gui.text import listed
 from earmark.gui.views import Views
 from earmark.gui.widgets import confirm, file_dialog, open_once, popup_menu
@@ -29,14 +31,17 @@ _Mode = QFileDialog.FileMode
 
 
 class Folders(QObject):
-    def __init__(self, bridge: Bridge, views: Views, analysing: Analysing, changes: Changes) -> None:
+    def __init__(
+        self, bridge: Bridge, views: Views, scanner: Scanner, analysing: Analysing, changes: Changes
+    ) -> None:
         super().__init__(views.window)
+        self._scanner = scanner
         self._bridge, self._views, self._analysing, self._changes = bridge, views, analysing, changes
         self._jobs: deque[Job] = deque()
         self._check: Job | None = None
         menus = views.menus
-        menus.add_folder.triggered.connect(lambda: self._choose("Add a Folder", _Mode.Directory, self.scan))
-        menus.add_files.triggered.connect(lambda: self._choose("Add Files", _Mode.ExistingFiles, self.scan))
+        menus.add_folder.triggered.connect(lambda: self._choose_music("Add a Folder", _Mode.Directory))
+        menus.add_files.triggered.connect(lambda: self._choose_music("Add Files", _Mode.ExistingFiles))
         menus.rescan.triggered.connect(lambda: self.scan(None))
         menus.exclude.triggered.connect(
             lambda: self._choose_for_rule("Exclude a Folder", FolderRule.EXCLUDED)
@@ -55,14 +60,16 @@ class Folders(QObject):
         if interrupted:  # it may take an hour on a NAS, and the person is waiting
             interrupted.cancel()
         self._analysing.unstop()
-        self._start(lambda library, job: library.scan(paths, job), self._scanned)
+        if paths:
+            self._analysing.expect_music()
+        self._start(partial(self._scanner.scan, paths), self._scanned)
         self._views.scan_meter.wait("Scanning")
         if interrupted and paths is not None:
             self.check()
 
     def check(self) -> None:
         """Look through the known folders, and say nothing unless there is news."""
-        self._check = self._start(lambda library, job: library.scan(None, job), self._checked)
+        self._check = self._start(partial(self._scanner.scan, None), self._checked)
 
     def pick_up(self, changed: Sequence[Path]) -> None:
         """What the watcher saw. Nobody asked, so it takes no notice down that may not have been read."""
@@ -73,7 +80,7 @@ class Folders(QObject):
             else:
                 self._checked(report)
 
-        self._start(lambda library, job: library.refresh(changed, job), done)
+        self._start(partial(self._scanner.refresh, changed), done)
 
     def _checked(self, report: ScanReport) -> None:
         if report.has_news and not report.cancelled:
@@ -110,12 +117,17 @@ class Folders(QObject):
 
     def _failed(self, error: Exception) -> None:
         self._move_on()
-        self._views.notice.fail(error)
+        if not isinstance(error, StoppedError):  # the window is closing
+            self._views.notice.fail(error)
 
     def _choose(self, title: str, mode: _Mode, then: Callable[[list[Path]], None]) -> None:
         dialog = file_dialog(self._views.window, title, mode)
         dialog.accepted.connect(lambda: then([Path(name) for name in dialog.selectedFiles()]))
         open_once(dialog)
+
+    def _choose_music(self, title: str, mode: _Mode) -> None:
+        self._analysing.expect_music()
+        self._choose(title, mode, self.scan)
 
     def _choose_for_rule(self, title: str, rule: FolderRule) -> None:
         self._choose(title, _Mode.Directory, lambda paths: self._set_rule(paths[0], rule))
