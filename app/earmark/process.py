@@ -5,8 +5,12 @@ import gc
 import io
 import os
 import sys
-from functools import cache
+from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from multiprocessing.process import BaseProcess
 
 _OBJECTS_A_COLLECTION = 50_000
 _BELOW_NORMAL = 0x4000
@@ -36,12 +40,12 @@ def serve_if_helper() -> None:
         freeze_support()
 
 
-@cache  # os.nice adds up, and a model that failed to load is tried again
-def give_way() -> None:
-    """Lower the priority of this thread, and of the threads and processes that it starts from now on."""
+def give_way(process: "BaseProcess", steps: int) -> None:
+    """Lower the priority of a process that has just started, and so of its threads and children to come."""
     if sys.platform == "win32":
         from ctypes import c_void_p, windll
 
-        windll.kernel32.SetPriorityClass(c_void_p(-1), _BELOW_NORMAL)  # -1 is this process
-    else:
-        os.nice(10)
+        windll.kernel32.SetPriorityClass(c_void_p(process.sentinel), _BELOW_NORMAL)  # that is its handle
+    elif process.pid:
+        with suppress(ProcessLookupError):
+            os.setpriority(os.PRIO_PROCESS, process.pid, os.getpriority(os.PRIO_PROCESS, 0) + steps)

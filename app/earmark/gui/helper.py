@@ -16,7 +16,7 @@ from queue import SimpleQueue
 from typing import Any, TypeVar
 
 from earmark.gui.logs import start_logging
-from earmark.process import prepare
+from earmark.process import give_way, prepare
 from tagger_core.errors import EarmarkError
 from tagger_core.job import Job
 
@@ -32,8 +32,10 @@ class StoppedError(Exception):
 class Helper:
     """One thread calls, and any may interrupt or close. The process starts when it is needed."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, is_awaited: bool = False) -> None:
+        """The window comes first, then a helper whose answers the person waits for, then the others."""
         self._name = name
+        self._niceness = 5 if is_awaited else 10
         self._lock = threading.Lock()
         self._running: tuple[Any, Any] | None = None
         self._busy = self._closed = False
@@ -80,6 +82,7 @@ class Helper:
         # The system may have ended an idle one, as it does when memory is short.
         if not (self._running and self._running[0].is_alive()):
             self._running = _start(warm_up)
+            give_way(self._running[0], self._niceness)
         return self._running
 
     def _kill(self) -> None:

@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 import tagger_core
 from earmark.gui.helper import Helper
 from earmark.gui.text import CATEGORIES
-from earmark.process import give_way
 from tagger_core.errors import FileError
 from tagger_core.library import CARRIED, Job, Library, Track
 
@@ -61,7 +60,6 @@ class Listener:
 
 @cache
 def _loaded(model: Path | None, device: str) -> "Analyser":
-    give_way()  # analysis fills every core, and the window must come first
     return tagger_core.Analyser(model, device)
 
 

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from earmark.gui.helper import Helper
-from earmark.process import give_way
 from tagger_core.library import Job, Library, Noticed, ScanReport
 
 if TYPE_CHECKING:
@@ -37,7 +36,6 @@ class Scanner:
 
 @cache
 def _opened(path: Path) -> Library:
-    give_way()
     return Library(path)
 
 

@@ -86,8 +86,11 @@ class Sidebar(QTreeWidget):
         """Letters are shortcuts."""
 
     def _fill_some(self) -> None:
+        # Or Qt would measure every count again after each one that changes.
+        self.header().setSectionResizeMode(1, QHeaderView.ResizeMode.Fixed)
         with QSignalBlocker(self):
             changed = len(list(islice(self._filling, _AT_A_TIME)))
+        self.header().setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)
         if changed == _AT_A_TIME:
             self._more.start()
         else:

@@ -82,3 +82,10 @@ def test_a_warm_up_comes_before_the_first_call_and_only_once(helper, tmp_path):
 def test_a_warm_up_that_fails_leaves_the_helper_usable(helper, tmp_path):
     helper.start(partial(os.chdir, tmp_path / "nowhere"))
     assert helper.call(abs, -7) == 7
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs os.nice")
+def test_helpers_give_way_to_the_window_and_to_one_that_is_awaited(helper):
+    with closing(Helper("decoder", is_awaited=True)) as awaited:
+        found = [each.call(os.nice, 0) for each in (awaited, helper)]
+    assert found == [min(os.nice(0) + steps, 19) for steps in (5, 10)]

@@ -176,6 +176,8 @@ class Analysing(QObject):
 
     def _note(self, overview: Overview) -> None:
         self._pending = overview.counts.pending
+        if not overview.counts.tracks:  # the window is asking for a folder
+            self.expect_music()
         self._show_state()
 
     def _show_state(self) -> None:

@@ -39,6 +39,8 @@ class Subject:
     @classmethod
     def of(cls, library: Library, ids: Sequence[int], before: "Subject") -> "Subject":
         """Rows keep the order that they had `before`, so that a click doesn't move them."""
+        if not ids:
+            return cls(ids)
         detail = library.detail(ids[0]) if len(ids) == 1 else None
         if detail:
             tracks, rows = 1, _track_rows(detail)

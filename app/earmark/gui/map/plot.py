@@ -6,6 +6,7 @@ import numpy as np
 import pyqtgraph as pg
 from numpy.typing import NDArray
 from PySide6.QtCore import QEvent, QPointF, Qt, QTimer, Signal
+from PySide6.QtGui import QShowEvent
 
 from earmark.gui import theme
 from earmark.gui.tracks.model import Ids, as_ids
@@ -114,7 +115,8 @@ class MapPlot(pg.PlotWidget):  # type: ignore[misc]
 
     def show_selected(self, ids: Ids) -> None:
         self._selected = ids
-        self._draw()
+        if self.isVisible():
+            self._draw()
 
     def zoom_out(self) -> None:
         if len(self.points):
@@ -127,6 +129,10 @@ class MapPlot(pg.PlotWidget):  # type: ignore[misc]
             self.box.setRange(xRange=across, yRange=up, padding=0)
         self._draw()
         self.zoomed.emit(False)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._draw()
 
     def leaveEvent(self, event: QEvent) -> None:
         super().leaveEvent(event)

@@ -31,7 +31,7 @@ class SoundPanel(QWidget):
         self.player = Player(self)
         self.plots = Plots()
         self._bridge = bridge
-        self._decoder = Helper("decoder")
+        self._decoder = Helper("decoder", is_awaited=True)
         self._play, self._timeline = play, timeline
         self._detail: TrackDetail | None = None
         self._path: Path | None = None

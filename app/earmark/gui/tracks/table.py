@@ -75,6 +75,7 @@ class TrackTable(QTableView):
         elif anchor is not None:
             self.verticalScrollBar().setValue(top + anchor - anchor_row)
         self._rearranging = False
+        self._fetch()  # ahead of whatever a new selection asks for
         self._note_selection()
 
     def select(self, ids: Sequence[int]) -> None:
@@ -94,6 +95,10 @@ class TrackTable(QTableView):
     def go_to(self, row: int) -> None:
         if len(self.tracks.ids):
             self.select([int(self.tracks.ids.take(row, mode="clip"))])
+
+    def _fetch(self) -> None:
+        last = self.rowAt(self.viewport().height())
+        self.tracks.fetch(max(self.rowAt(0), 0), last if last >= 0 else len(self.tracks.ids) - 1)
 
     def _mark(self, chosen: np.ndarray, current: int | None) -> None:
         selection = QItemSelection()
@@ -167,9 +172,8 @@ class TrackTable(QTableView):
             self._fit_columns()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        if rows := len(self.tracks.ids):
-            last = self.rowAt(self.viewport().height())
-            self.tracks.fetch(max(self.rowAt(0), 0), last if last >= 0 else rows - 1)
+        if len(self.tracks.ids):
+            self._fetch()
             super().paintEvent(event)
             return
         with QPainter(self.viewport()) as painter:
