@@ -5,6 +5,8 @@ import shutil
 import subprocess
 import tempfile
 import time
+from collections import defaultdict
+from itertools import product
 from pathlib import Path
 from statistics import median
 from typing import Annotated
@@ -23,7 +25,7 @@ CASES = {
     "4 min, Vorbis q6": (240, ".ogg", "-q:a 6"),
     "30 s, MP3 256k": (30, ".mp3", "-b:a 256k"),
 }
-SONGS, COPIES, RUNS = 4, 12, 3
+SONGS, COPIES, RUNS = 4, 12, 5
 
 
 def encode(songs: list[Path], folder: Path, seconds: int, suffix: str, settings: str) -> None:
@@ -65,11 +67,18 @@ def main(
     with Analyser() as analyser:
         print(analyser.device_name)
         list(analyser.analyse(songs))
-        for name, (_, suffix, _) in CASES.items():
-            ours = median(time_earmark(analyser, work / name) for _ in range(RUNS))
-            theirs = time_peer(peer, work / name) if peer and suffix == ".mp3" else None
-            beside = f"   musicnn {theirs:.2f} s, {theirs / ours:.1f} times as long" if theirs else ""
-            print(f"{name:18}{ours:.3f} s{beside}", flush=True)
+        ours, theirs = defaultdict(list), defaultdict(list)
+        for _, name in product(range(RUNS), CASES):  # by turns, since a machine's speed drifts
+            ours[name].append(time_earmark(analyser, work / name))
+            if peer and "MP3" in name:
+                theirs[name].append(time_peer(peer, work / name))
+    for name, times in ours.items():
+        line = f"{name:18}{median(times):.3f} s"
+        if name in theirs:
+            ratios = [slow / fast for slow, fast in zip(theirs[name], times, strict=True)]
+            line += f"   musicnn {median(theirs[name]):.2f} s, {median(ratios):.1f} times as long"
+            line += f" ({min(ratios):.1f} to {max(ratios):.1f})"
+        print(line)
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Sequence
+from math import ceil
 from pathlib import Path
 
 import torch
@@ -22,7 +23,7 @@ class Runner:
         self._model = model
         self._loaded = self._load(device)
         self.spec = self._loaded[0].spec
-        self._most_clips = 1024
+        self._most_clips = device.clips_a_pass
 
     @property
     def device(self) -> Device:
@@ -32,7 +33,8 @@ class Runner:
         """Each track's [clips, samples] -> scores and embeddings of all the clips in a row, on the CPU."""
         network, device = self._loaded
         shape = (sum(map(len, tracks)), tracks[0].shape[1])
-        size = min(self._most_clips, shape[0])
+        passes = ceil(shape[0] / min(self._most_clips, device.clips_a_pass))
+        size = ceil(shape[0] / passes)
         try:
             samples = torch.empty(shape, pin_memory=device.device.type == "cuda")
             torch.cat([torch.from_numpy(clips) for clips in tracks], out=samples)

@@ -2,26 +2,33 @@
 
 import torch
 from torch import Tensor, nn
-from torchaudio.transforms import MelSpectrogram
+from torchaudio.transforms import MelScale, Spectrogram
 
 from tagger_core.models.spec import FrontEnd
 
 _RANGE = 1e4  # detail more than 40 dB under the mean is flattened, and with it most codec noise
 
 
-def mel_power(front_end: FrontEnd) -> nn.Module:
-    """[clips, samples] -> [clips, mels, frames]."""
-    transform: nn.Module = MelSpectrogram(
-        front_end.sample_rate,
-        n_fft=front_end.fft,
-        hop_length=front_end.hop,
-        f_max=front_end.top_hz,
-        n_mels=front_end.mels,
-        center=False,
-        norm="slaney",
-        mel_scale="slaney",
-    )
-    return transform
+class MelPower(nn.Module):
+    """torchaudio's MelSpectrogram, less its slow way to a square: through the magnitude, which is a root."""
+
+    def __init__(self, front_end: FrontEnd) -> None:
+        super().__init__()
+        self.spectrogram = Spectrogram(front_end.fft, hop_length=front_end.hop, power=None, center=False)
+        self.mel_scale = MelScale(
+            front_end.mels,
+            front_end.sample_rate,
+            f_max=front_end.top_hz,
+            n_stft=front_end.fft // 2 + 1,
+            norm="slaney",
+            mel_scale="slaney",
+        )
+
+    def forward(self, samples: Tensor) -> Tensor:
+        """[clips, samples] -> [clips, mels, frames]."""
+        spectrum = self.spectrogram(samples)
+        power: Tensor = self.mel_scale(spectrum.real.square().addcmul_(spectrum.imag, spectrum.imag))
+        return power
 
 
 def compress(power: Tensor) -> Tensor:

@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from tagger_core.errors import FileError
 from tagger_core.models.bst import BroadcastSwinEncoder
 from tagger_core.models.chain import GroupChain
-from tagger_core.models.mel import compress, mel_power
+from tagger_core.models.mel import MelPower, compress
 from tagger_core.models.spec import SPEC_FILE, WEIGHTS_FILE, ModelSpec, built_in_model, read_spec
 
 
@@ -42,7 +42,7 @@ class Network(nn.Module):
     def __init__(self, spec: ModelSpec) -> None:
         super().__init__()
         self.spec = spec
-        self.mel = mel_power(spec.front_end)
+        self.mel = MelPower(spec.front_end)
         self.encoder = BroadcastSwinEncoder(spec.front_end, spec.architecture)
         self.heads = Heads(spec)
 

@@ -8,13 +8,13 @@ from torch import Tensor
 from torch.nn import functional
 from torchaudio.transforms import SpecAugment
 
-from tagger_core.models.mel import compress, mel_power
+from tagger_core.models.mel import MelPower, compress
 from tagger_core.models.spec import FrontEnd
 from tagger_core.training.built_in.excerpts import FRAMES
 from tagger_core.training.built_in.teachers import PATCH_FRAMES, PATCHES
 
 _FRONT_END = FrontEnd()
-_FILTERS = mel_power(_FRONT_END).get_buffer("mel_scale.fb").numpy()
+_FILTERS = MelPower(_FRONT_END).get_buffer("mel_scale.fb").numpy()
 _CENTRES = np.arange(len(_FILTERS)) @ _FILTERS / _FILTERS.sum(axis=0)  # of the mel bands, in FFT bins
 _USUAL_LEVEL = -0.6  # the mean mel power of the corpus, in bels
 _JITTER_FRAMES = 20

@@ -18,7 +18,7 @@ from torch import Tensor
 from tagger_core.audio.clips import equally_spaced
 from tagger_core.audio.files import AUDIO_SUFFIXES
 from tagger_core.audio.source import Samples, open_audio
-from tagger_core.models.mel import mel_power
+from tagger_core.models.mel import MelPower
 from tagger_core.models.spec import FrontEnd
 from tagger_core.training.built_in import non_music
 from tagger_core.training.built_in.captions import read_captions
@@ -159,7 +159,7 @@ def _cut(data: Path, recording: Recording) -> Iterator[Samples]:
 
 def log_mels_of(samples: Samples) -> Tensor:
     """[..., samples] -> [..., mels, frames], as they are cached."""
-    power: Tensor = mel_power(_FRONT_END)(torch.from_numpy(samples))
+    power: Tensor = MelPower(_FRONT_END)(torch.from_numpy(samples))
     return power.clamp_min(1e-12).log().half().contiguous()
 
 

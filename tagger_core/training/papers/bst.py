@@ -11,7 +11,7 @@ from torchaudio.functional import preemphasis
 
 from tagger_core.errors import FileError
 from tagger_core.models.bst_classifier import Backbone, BroadcastSwinClassifier
-from tagger_core.models.mel import compress, mel_power
+from tagger_core.models.mel import MelPower, compress
 from tagger_core.models.spec import FrontEnd
 from tagger_core.tag import Category, Tag
 from tagger_core.training.calibration import fit_temperature, mean_shares
@@ -113,7 +113,7 @@ def reproduce(dataset: Dataset, settings: Settings, workspace: Workspace) -> Res
 
 def listen(dataset: Dataset, workspace: Workspace) -> tuple[Features, list[Tag]]:
     """The pre-emphasised mels of the tracks that have one genre, and those genres."""
-    mel = mel_power(FRONT_END).to(workspace.device.device)
+    mel = MelPower(FRONT_END).to(workspace.device.device)
     extractor = Extractor(
         "pre-emphasised", FRONT_END, lambda samples: compress(mel(preemphasis(samples)))[:, 0]
     )

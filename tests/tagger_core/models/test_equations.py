@@ -2,13 +2,15 @@
 
 import pytest
 import torch
+from torchaudio.transforms import MelSpectrogram
 
 from tagger_core.models.baselines import affine_decoder, unchained_gru
 from tagger_core.models.bst import HierarchicalSelfAttention, SelectiveKernelAttention
 from tagger_core.models.bst_classifier import Backbone, BroadcastSwinClassifier
 from tagger_core.models.chain import GroupChain
-from tagger_core.models.mel import compress
+from tagger_core.models.mel import MelPower, compress
 from tagger_core.models.network import average_clips
+from tagger_core.models.spec import FrontEnd
 
 
 @pytest.fixture(autouse=True)
@@ -81,3 +83,11 @@ def test_clips_of_music_are_averaged_and_others_are_left_out():
 def test_a_jingle_at_each_end_does_not_make_a_talk_music():
     scores = torch.tensor([[[1.0]] + [[0.0]] * 6 + [[1.0]]])
     assert average_clips(scores, scores)[0].item() == 0
+
+
+def test_the_mels_are_those_of_torchaudio():
+    samples = torch.randn(2, 4096)
+    usual = MelSpectrogram(
+        16000, 512, hop_length=256, f_max=7200, n_mels=96, center=False, norm="slaney", mel_scale="slaney"
+    )
+    torch.testing.assert_close(MelPower(FrontEnd())(samples), usual(samples))
