@@ -25,7 +25,7 @@ CASES = {
     "4 min, Vorbis q6": (240, ".ogg", "-q:a 6"),
     "30 s, MP3 256k": (30, ".mp3", "-b:a 256k"),
 }
-SONGS, COPIES, RUNS = 4, 12, 5
+SONGS, COPIES, RUNS = 4, 8, 5
 
 
 def encode(songs: list[Path], folder: Path, seconds: int, suffix: str, settings: str) -> None:
@@ -39,6 +39,9 @@ def encode(songs: list[Path], folder: Path, seconds: int, suffix: str, settings:
 
 
 def time_earmark(analyser: Analyser, folder: Path) -> float:
+    list(
+        analyser.analyse(folder.iterdir())
+    )  # a warm-up, as the peer has, which also fills the system's cache
     with tempfile.TemporaryDirectory() as scratch, Library(Path(scratch) / "library.db") as library:
         library.scan([folder])
         began = time.perf_counter()
@@ -66,7 +69,6 @@ def main(
             encode(songs, work / name, *case)
     with Analyser() as analyser:
         print(analyser.device_name)
-        list(analyser.analyse(songs))
         ours, theirs = defaultdict(list), defaultdict(list)
         for _, name in product(range(RUNS), CASES):  # by turns, since a machine's speed drifts
             ours[name].append(time_earmark(analyser, work / name))

@@ -9,7 +9,6 @@ from functools import lru_cache
 from pathlib import Path
 from urllib.parse import quote
 
-from filelock import FileLock, Timeout
 from platformdirs import user_data_path
 from sqlalchemy import Connection, QueuePool, create_engine
 from sqlalchemy.exc import DBAPIError
@@ -60,6 +59,8 @@ class Database:
     @contextmanager
     def lock(self, seconds: float) -> Iterator[bool]:
         """Try for `seconds` to be the only writer of music files. The system unlocks when a process dies."""
+        from filelock import FileLock, Timeout  # slow to import, and a command that only reads has no need
+
         lock = FileLock(f"{self._path}.lock")
         with self._errors():
             try:

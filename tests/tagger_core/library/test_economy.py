@@ -110,6 +110,6 @@ def test_opening_a_library_and_listing_it_import_nothing_heavy(library):
     program = """
 import sys, tagger_core
 tagger_core.Library(sys.argv[1]).tracks("blue")
-print(*{"alembic", "av", "mutagen", "scipy", "sklearn", "torch", "watchdog"} & sys.modules.keys())
+print(*{"alembic", "av", "filelock", "mutagen", "scipy", "sklearn", "torch", "watchdog"} & sys.modules.keys())
 """
     assert subprocess.check_output([sys.executable, "-c", program, library.path], text=True).split() == []
