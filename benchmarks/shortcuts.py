@@ -30,6 +30,7 @@ def main(music: list[Path], every: int = 1) -> None:
     """Only one song in EVERY is heard."""
     songs = [path for path in find_audio(music) if isinstance(path, Path)][::every]
     plain, bfloat16, int8 = (Runner(None, device) for device in (PLAIN_CPU, BFLOAT16_CPU, INT8_CPU))
+    songs = [song for song in songs if read_clips(song, plain.spec.front_end).starts]  # not the silent ones
     spec, exact, usual = plain.spec, listen(plain, songs), listen(bfloat16, songs)
     pairs = {
         "Eight clips against the whole song": (usual, listen(bfloat16, songs, whole=True)),
