@@ -25,7 +25,7 @@ CASES = {
     "4 min, Vorbis q6": (240, ".ogg", "-q:a 6"),
     "30 s, MP3 256k": (30, ".mp3", "-b:a 256k"),
 }
-SONGS, COPIES, RUNS = 4, 8, 5
+SONGS, COPIES, RUNS = 4, 12, 3
 
 
 def encode(songs: list[Path], folder: Path, seconds: int, suffix: str, settings: str) -> None:
