@@ -14,7 +14,6 @@ class Device:
     name: str
     precision: torch.dtype
     tracks_a_batch: int
-    clips_a_pass: int = 1024
     packing: Packing | None = None
     """What analysis puts in place of the Swin stages' linear layers. Training doesn't."""
 
@@ -23,8 +22,7 @@ class Device:
 
 
 # A second track in a CPU's batch gains no time, and in int8, where they share a scale, nudges the first.
-# Even one track's clips go in two passes, as larger buffers come from the system afresh each time.
-PLAIN_CPU = Device(torch.device("cpu"), "CPU", torch.float32, 1, clips_a_pass=5)
+PLAIN_CPU = Device(torch.device("cpu"), "CPU", torch.float32, 1)
 BFLOAT16_CPU = replace(PLAIN_CPU, precision=torch.bfloat16, packing=int8_where_wide)
 INT8_CPU = replace(PLAIN_CPU, packing=Int8Linear)
 

@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Sequence
-from math import ceil
 from pathlib import Path
 
 import torch
@@ -15,6 +14,8 @@ from tagger_core.models.packed import pack
 
 log = logging.getLogger(__name__)
 
+_LARGEST_REUSED_BYTES = 31 << 20  # see M_MMAP_THRESHOLD in mallopt(3)
+
 
 class Runner:
     """Several threads may call it at once."""
@@ -23,7 +24,10 @@ class Runner:
         self._model = model
         self._loaded = self._load(device)
         self.spec = self._loaded[0].spec
-        self._most_clips = device.clips_a_pass
+        self._most_clips = 1024
+        # Once glibc has freed a block this large, it keeps smaller ones for reuse. Otherwise each layer's
+        # buffers come from the system afresh, at up to a tenth of the model's time.
+        torch.empty(_LARGEST_REUSED_BYTES, dtype=torch.uint8)
 
     @property
     def device(self) -> Device:
@@ -33,8 +37,7 @@ class Runner:
         """Each track's [clips, samples] -> scores and embeddings of all the clips in a row, on the CPU."""
         network, device = self._loaded
         shape = (sum(map(len, tracks)), tracks[0].shape[1])
-        passes = ceil(shape[0] / min(self._most_clips, device.clips_a_pass))
-        size = ceil(shape[0] / passes)
+        size = min(self._most_clips, shape[0])
         try:
             samples = torch.empty(shape, pin_memory=device.device.type == "cuda")
             torch.cat([torch.from_numpy(clips) for clips in tracks], out=samples)

@@ -47,7 +47,8 @@ class Int8Linear(nn.Module):
         scale = (max(high, 0) - min(low, 0)) / 254 or 1.0
         zero = -int(min(low, 0) // scale)
         # A vector, which unlike a scalar makes the sum float32: bfloat16 has too few digits for it.
-        levels = torch.add(torch.tensor([zero + 0.5]), values, alpha=1 / scale).to(torch.uint8)
+        levels = torch.add(torch.tensor([zero + 0.5]), values, alpha=1 / scale)
+        levels = levels.to(torch.int16).to(torch.uint8)  # twice as fast as in one step
         operands = (levels, scale, zero, self._weights, self._scales, self._zeros, self._bias)
         output = (1.0, 0, values.dtype)
         result: Tensor = torch.ops.onednn.qlinear_pointwise(*operands, *output, self._activation, [], "none")
