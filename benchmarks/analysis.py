@@ -6,7 +6,6 @@ import subprocess
 import tempfile
 import time
 from collections import defaultdict
-from itertools import product
 from pathlib import Path
 from statistics import median
 from typing import Annotated
@@ -39,9 +38,8 @@ def encode(songs: list[Path], folder: Path, seconds: int, suffix: str, settings:
 
 
 def time_earmark(analyser: Analyser, folder: Path) -> float:
-    list(
-        analyser.analyse(folder.iterdir())
-    )  # a warm-up, as the peer has, which also fills the system's cache
+    # A warm-up, as the peer has, which also fills the system's cache.
+    list(analyser.analyse(folder.iterdir()))
     with tempfile.TemporaryDirectory() as scratch, Library(Path(scratch) / "library.db") as library:
         library.scan([folder])
         began = time.perf_counter()
@@ -70,9 +68,9 @@ def main(
     with Analyser() as analyser:
         print(analyser.device_name)
         ours, theirs = defaultdict(list), defaultdict(list)
-        for _, name in product(range(RUNS), CASES):  # by turns, since a machine's speed drifts
+        for name, (_, suffix, _) in [*CASES.items()] * RUNS:  # by turns, since a machine's speed drifts
             ours[name].append(time_earmark(analyser, work / name))
-            if peer and "MP3" in name:
+            if peer and suffix == ".mp3":
                 theirs[name].append(time_peer(peer, work / name))
     for name, times in ours.items():
         line = f"{name:18}{median(times):.3f} s"
